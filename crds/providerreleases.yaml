@@ -104,18 +104,21 @@ spec:
                       type: string
                     basis:
                       description: 'Declared: the notes flag it. Inferred: from their wording. Schema: from the
-                        CRDs.'
+                        CRDs. Components: from the rest of the install manifest.'
                       type: string
                       enum:
                       - Declared
                       - Inferred
                       - Schema
+                      - Components
                     audience:
-                      description: Developers, where only importers of the provider's code are hit.
+                      description: 'Developers: only importers of the provider''s code are hit. CommandLine: only
+                        users of the provider''s own tool.'
                       type: string
                       enum:
                       - Operators
                       - Developers
+                      - CommandLine
                     component:
                       description: The sub-heading or scope that the notes give.
                       type: string
@@ -125,6 +128,59 @@ spec:
                     url:
                       description: 'The evidence: a pull request, a guide or the release.'
                       type: string
+                    subjects:
+                      description: What it is about.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                        - type
+                        - name
+                        properties:
+                          type:
+                            description: What sort of thing it is.
+                            type: string
+                            enum:
+                            - Flag
+                            - FeatureGate
+                            - Variable
+                            - Environment
+                            - Kind
+                            - Field
+                            - APIVersion
+                            - Annotation
+                            - Label
+                            - Metric
+                            - Condition
+                          name:
+                            description: 'Its name: --flag, a gate, a kind, a field''s path, group/version or a
+                              key.'
+                            type: string
+                          affects:
+                            description: 'Whom the change hits. Default: those who set it.'
+                            type: string
+                            enum:
+                            - Set
+                            - Unset
+                            - Either
+                          value:
+                            description: The one value concerned, or the old default. Never a user's.
+                            type: string
+                          to:
+                            description: Its new name or its new default.
+                            type: string
+                          group:
+                            description: The API group of the objects that can hold it.
+                            type: string
+                          version:
+                            description: Their API version.
+                            type: string
+                          kind:
+                            description: Their kind.
+                            type: string
+                          workload:
+                            description: 'The one workload concerned. Default: all the provider''s.'
+                            type: string
                     resources:
                       description: The kinds and fields named.
                       type: array
@@ -165,7 +221,7 @@ spec:
                             description: The new name.
                             type: string
                     change:
-                      description: 'Schema only: the kind of change.'
+                      description: How the install manifest changed.
                       type: string
                       enum:
                       - ''
@@ -186,6 +242,18 @@ spec:
                       - VersionDeprecated
                       - StorageMoved
                       - Unrecognized
+                      - VersionAdded
+                      - FlagRemoved
+                      - FlagDefaultChanged
+                      - GateRemoved
+                      - GateDefaultChanged
+                      - VariableRemoved
+                      - VariableRequired
+                      - EnvironmentRemoved
+                      - WorkloadRemoved
+                      - PortChanged
+                      - SelectorChanged
+                      - CRDHandedOver
                     constraint:
                       description: 'Schema only: the new limit, values, pattern or rule.'
                       type: string
@@ -226,18 +294,21 @@ spec:
                       type: string
                     basis:
                       description: 'Declared: the notes flag it. Inferred: from their wording. Schema: from the
-                        CRDs.'
+                        CRDs. Components: from the rest of the install manifest.'
                       type: string
                       enum:
                       - Declared
                       - Inferred
                       - Schema
+                      - Components
                     audience:
-                      description: Developers, where only importers of the provider's code are hit.
+                      description: 'Developers: only importers of the provider''s code are hit. CommandLine: only
+                        users of the provider''s own tool.'
                       type: string
                       enum:
                       - Operators
                       - Developers
+                      - CommandLine
                     component:
                       description: The sub-heading or scope that the notes give.
                       type: string
@@ -247,6 +318,59 @@ spec:
                     url:
                       description: 'The evidence: a pull request, a guide or the release.'
                       type: string
+                    subjects:
+                      description: What it is about.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                        - type
+                        - name
+                        properties:
+                          type:
+                            description: What sort of thing it is.
+                            type: string
+                            enum:
+                            - Flag
+                            - FeatureGate
+                            - Variable
+                            - Environment
+                            - Kind
+                            - Field
+                            - APIVersion
+                            - Annotation
+                            - Label
+                            - Metric
+                            - Condition
+                          name:
+                            description: 'Its name: --flag, a gate, a kind, a field''s path, group/version or a
+                              key.'
+                            type: string
+                          affects:
+                            description: 'Whom the change hits. Default: those who set it.'
+                            type: string
+                            enum:
+                            - Set
+                            - Unset
+                            - Either
+                          value:
+                            description: The one value concerned, or the old default. Never a user's.
+                            type: string
+                          to:
+                            description: Its new name or its new default.
+                            type: string
+                          group:
+                            description: The API group of the objects that can hold it.
+                            type: string
+                          version:
+                            description: Their API version.
+                            type: string
+                          kind:
+                            description: Their kind.
+                            type: string
+                          workload:
+                            description: 'The one workload concerned. Default: all the provider''s.'
+                            type: string
                     resources:
                       description: The kinds and fields named.
                       type: array
@@ -287,7 +411,7 @@ spec:
                             description: The new name.
                             type: string
                     change:
-                      description: 'Schema only: the kind of change.'
+                      description: How the install manifest changed.
                       type: string
                       enum:
                       - ''
@@ -308,6 +432,18 @@ spec:
                       - VersionDeprecated
                       - StorageMoved
                       - Unrecognized
+                      - VersionAdded
+                      - FlagRemoved
+                      - FlagDefaultChanged
+                      - GateRemoved
+                      - GateDefaultChanged
+                      - VariableRemoved
+                      - VariableRequired
+                      - EnvironmentRemoved
+                      - WorkloadRemoved
+                      - PortChanged
+                      - SelectorChanged
+                      - CRDHandedOver
                     constraint:
                       description: 'Schema only: the new limit, values, pattern or rule.'
                       type: string
@@ -374,18 +510,21 @@ spec:
                       type: string
                     basis:
                       description: 'Declared: the notes flag it. Inferred: from their wording. Schema: from the
-                        CRDs.'
+                        CRDs. Components: from the rest of the install manifest.'
                       type: string
                       enum:
                       - Declared
                       - Inferred
                       - Schema
+                      - Components
                     audience:
-                      description: Developers, where only importers of the provider's code are hit.
+                      description: 'Developers: only importers of the provider''s code are hit. CommandLine: only
+                        users of the provider''s own tool.'
                       type: string
                       enum:
                       - Operators
                       - Developers
+                      - CommandLine
                     component:
                       description: The sub-heading or scope that the notes give.
                       type: string
@@ -395,6 +534,59 @@ spec:
                     url:
                       description: 'The evidence: a pull request, a guide or the release.'
                       type: string
+                    subjects:
+                      description: What it is about.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                        - type
+                        - name
+                        properties:
+                          type:
+                            description: What sort of thing it is.
+                            type: string
+                            enum:
+                            - Flag
+                            - FeatureGate
+                            - Variable
+                            - Environment
+                            - Kind
+                            - Field
+                            - APIVersion
+                            - Annotation
+                            - Label
+                            - Metric
+                            - Condition
+                          name:
+                            description: 'Its name: --flag, a gate, a kind, a field''s path, group/version or a
+                              key.'
+                            type: string
+                          affects:
+                            description: 'Whom the change hits. Default: those who set it.'
+                            type: string
+                            enum:
+                            - Set
+                            - Unset
+                            - Either
+                          value:
+                            description: The one value concerned, or the old default. Never a user's.
+                            type: string
+                          to:
+                            description: Its new name or its new default.
+                            type: string
+                          group:
+                            description: The API group of the objects that can hold it.
+                            type: string
+                          version:
+                            description: Their API version.
+                            type: string
+                          kind:
+                            description: Their kind.
+                            type: string
+                          workload:
+                            description: 'The one workload concerned. Default: all the provider''s.'
+                            type: string
                     resources:
                       description: The kinds and fields named.
                       type: array
@@ -435,7 +627,7 @@ spec:
                             description: The new name.
                             type: string
                     change:
-                      description: 'Schema only: the kind of change.'
+                      description: How the install manifest changed.
                       type: string
                       enum:
                       - ''
@@ -456,6 +648,18 @@ spec:
                       - VersionDeprecated
                       - StorageMoved
                       - Unrecognized
+                      - VersionAdded
+                      - FlagRemoved
+                      - FlagDefaultChanged
+                      - GateRemoved
+                      - GateDefaultChanged
+                      - VariableRemoved
+                      - VariableRequired
+                      - EnvironmentRemoved
+                      - WorkloadRemoved
+                      - PortChanged
+                      - SelectorChanged
+                      - CRDHandedOver
                     constraint:
                       description: 'Schema only: the new limit, values, pattern or rule.'
                       type: string
@@ -504,6 +708,35 @@ spec:
                 type: array
                 items:
                   type: string
+              linkedGuides:
+                description: The guides that its notes send users to, and that were not read.
+                type: array
+                items:
+                  type: string
+              changesSince:
+                description: The release that its notes say they start from.
+                type: string
+              avoid:
+                description: The releases that its notes withdraw or say to skip.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - version
+                  - text
+                  properties:
+                    version:
+                      description: The release that must not be applied.
+                      type: string
+                    instead:
+                      description: The release to take, if the notes name one.
+                      type: string
+                    text:
+                      description: The provider's own words.
+                      type: string
+              withdrawn:
+                description: True if its source no longer has it.
+                type: boolean
               crds:
                 description: Whether its CRDs were compared.
                 type: string
@@ -568,18 +801,21 @@ spec:
                       type: string
                     basis:
                       description: 'Declared: the notes flag it. Inferred: from their wording. Schema: from the
-                        CRDs.'
+                        CRDs. Components: from the rest of the install manifest.'
                       type: string
                       enum:
                       - Declared
                       - Inferred
                       - Schema
+                      - Components
                     audience:
-                      description: Developers, where only importers of the provider's code are hit.
+                      description: 'Developers: only importers of the provider''s code are hit. CommandLine: only
+                        users of the provider''s own tool.'
                       type: string
                       enum:
                       - Operators
                       - Developers
+                      - CommandLine
                     component:
                       description: The sub-heading or scope that the notes give.
                       type: string
@@ -589,6 +825,59 @@ spec:
                     url:
                       description: 'The evidence: a pull request, a guide or the release.'
                       type: string
+                    subjects:
+                      description: What it is about.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                        - type
+                        - name
+                        properties:
+                          type:
+                            description: What sort of thing it is.
+                            type: string
+                            enum:
+                            - Flag
+                            - FeatureGate
+                            - Variable
+                            - Environment
+                            - Kind
+                            - Field
+                            - APIVersion
+                            - Annotation
+                            - Label
+                            - Metric
+                            - Condition
+                          name:
+                            description: 'Its name: --flag, a gate, a kind, a field''s path, group/version or a
+                              key.'
+                            type: string
+                          affects:
+                            description: 'Whom the change hits. Default: those who set it.'
+                            type: string
+                            enum:
+                            - Set
+                            - Unset
+                            - Either
+                          value:
+                            description: The one value concerned, or the old default. Never a user's.
+                            type: string
+                          to:
+                            description: Its new name or its new default.
+                            type: string
+                          group:
+                            description: The API group of the objects that can hold it.
+                            type: string
+                          version:
+                            description: Their API version.
+                            type: string
+                          kind:
+                            description: Their kind.
+                            type: string
+                          workload:
+                            description: 'The one workload concerned. Default: all the provider''s.'
+                            type: string
                     resources:
                       description: The kinds and fields named.
                       type: array
@@ -629,7 +918,7 @@ spec:
                             description: The new name.
                             type: string
                     change:
-                      description: 'Schema only: the kind of change.'
+                      description: How the install manifest changed.
                       type: string
                       enum:
                       - ''
@@ -650,6 +939,18 @@ spec:
                       - VersionDeprecated
                       - StorageMoved
                       - Unrecognized
+                      - VersionAdded
+                      - FlagRemoved
+                      - FlagDefaultChanged
+                      - GateRemoved
+                      - GateDefaultChanged
+                      - VariableRemoved
+                      - VariableRequired
+                      - EnvironmentRemoved
+                      - WorkloadRemoved
+                      - PortChanged
+                      - SelectorChanged
+                      - CRDHandedOver
                     constraint:
                       description: 'Schema only: the new limit, values, pattern or rule.'
                       type: string
@@ -733,6 +1034,21 @@ spec:
                   kubernetes:
                     description: The Kubernetes minimum that the notes state, such as >=1.28.
                     type: string
+                  kubernetesMax:
+                    description: The highest minor for the management cluster.
+                    type: string
+                  workloadMin:
+                    description: The lowest Kubernetes minor for workload clusters.
+                    type: string
+                  workloadMax:
+                    description: The highest Kubernetes minor for workload clusters.
+                    type: string
+                  builtAgainst:
+                    description: The Cluster API version that it was built against.
+                    type: string
+                  certManager:
+                    description: The cert-manager that its clusterctl installs.
+                    type: string
               hop:
                 description: The CRD changes over the whole hop, where this release ends one in the feed's plan.
                 type: object
@@ -757,18 +1073,21 @@ spec:
                           type: string
                         basis:
                           description: 'Declared: the notes flag it. Inferred: from their wording. Schema: from
-                            the CRDs.'
+                            the CRDs. Components: from the rest of the install manifest.'
                           type: string
                           enum:
                           - Declared
                           - Inferred
                           - Schema
+                          - Components
                         audience:
-                          description: Developers, where only importers of the provider's code are hit.
+                          description: 'Developers: only importers of the provider''s code are hit. CommandLine:
+                            only users of the provider''s own tool.'
                           type: string
                           enum:
                           - Operators
                           - Developers
+                          - CommandLine
                         component:
                           description: The sub-heading or scope that the notes give.
                           type: string
@@ -778,6 +1097,59 @@ spec:
                         url:
                           description: 'The evidence: a pull request, a guide or the release.'
                           type: string
+                        subjects:
+                          description: What it is about.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - type
+                            - name
+                            properties:
+                              type:
+                                description: What sort of thing it is.
+                                type: string
+                                enum:
+                                - Flag
+                                - FeatureGate
+                                - Variable
+                                - Environment
+                                - Kind
+                                - Field
+                                - APIVersion
+                                - Annotation
+                                - Label
+                                - Metric
+                                - Condition
+                              name:
+                                description: 'Its name: --flag, a gate, a kind, a field''s path, group/version or
+                                  a key.'
+                                type: string
+                              affects:
+                                description: 'Whom the change hits. Default: those who set it.'
+                                type: string
+                                enum:
+                                - Set
+                                - Unset
+                                - Either
+                              value:
+                                description: The one value concerned, or the old default. Never a user's.
+                                type: string
+                              to:
+                                description: Its new name or its new default.
+                                type: string
+                              group:
+                                description: The API group of the objects that can hold it.
+                                type: string
+                              version:
+                                description: Their API version.
+                                type: string
+                              kind:
+                                description: Their kind.
+                                type: string
+                              workload:
+                                description: 'The one workload concerned. Default: all the provider''s.'
+                                type: string
                         resources:
                           description: The kinds and fields named.
                           type: array
@@ -819,7 +1191,7 @@ spec:
                                 description: The new name.
                                 type: string
                         change:
-                          description: 'Schema only: the kind of change.'
+                          description: How the install manifest changed.
                           type: string
                           enum:
                           - ''
@@ -840,6 +1212,18 @@ spec:
                           - VersionDeprecated
                           - StorageMoved
                           - Unrecognized
+                          - VersionAdded
+                          - FlagRemoved
+                          - FlagDefaultChanged
+                          - GateRemoved
+                          - GateDefaultChanged
+                          - VariableRemoved
+                          - VariableRequired
+                          - EnvironmentRemoved
+                          - WorkloadRemoved
+                          - PortChanged
+                          - SelectorChanged
+                          - CRDHandedOver
                         constraint:
                           description: 'Schema only: the new limit, values, pattern or rule.'
                           type: string
@@ -880,18 +1264,21 @@ spec:
                           type: string
                         basis:
                           description: 'Declared: the notes flag it. Inferred: from their wording. Schema: from
-                            the CRDs.'
+                            the CRDs. Components: from the rest of the install manifest.'
                           type: string
                           enum:
                           - Declared
                           - Inferred
                           - Schema
+                          - Components
                         audience:
-                          description: Developers, where only importers of the provider's code are hit.
+                          description: 'Developers: only importers of the provider''s code are hit. CommandLine:
+                            only users of the provider''s own tool.'
                           type: string
                           enum:
                           - Operators
                           - Developers
+                          - CommandLine
                         component:
                           description: The sub-heading or scope that the notes give.
                           type: string
@@ -901,6 +1288,59 @@ spec:
                         url:
                           description: 'The evidence: a pull request, a guide or the release.'
                           type: string
+                        subjects:
+                          description: What it is about.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - type
+                            - name
+                            properties:
+                              type:
+                                description: What sort of thing it is.
+                                type: string
+                                enum:
+                                - Flag
+                                - FeatureGate
+                                - Variable
+                                - Environment
+                                - Kind
+                                - Field
+                                - APIVersion
+                                - Annotation
+                                - Label
+                                - Metric
+                                - Condition
+                              name:
+                                description: 'Its name: --flag, a gate, a kind, a field''s path, group/version or
+                                  a key.'
+                                type: string
+                              affects:
+                                description: 'Whom the change hits. Default: those who set it.'
+                                type: string
+                                enum:
+                                - Set
+                                - Unset
+                                - Either
+                              value:
+                                description: The one value concerned, or the old default. Never a user's.
+                                type: string
+                              to:
+                                description: Its new name or its new default.
+                                type: string
+                              group:
+                                description: The API group of the objects that can hold it.
+                                type: string
+                              version:
+                                description: Their API version.
+                                type: string
+                              kind:
+                                description: Their kind.
+                                type: string
+                              workload:
+                                description: 'The one workload concerned. Default: all the provider''s.'
+                                type: string
                         resources:
                           description: The kinds and fields named.
                           type: array
@@ -942,7 +1382,7 @@ spec:
                                 description: The new name.
                                 type: string
                         change:
-                          description: 'Schema only: the kind of change.'
+                          description: How the install manifest changed.
                           type: string
                           enum:
                           - ''
@@ -963,6 +1403,18 @@ spec:
                           - VersionDeprecated
                           - StorageMoved
                           - Unrecognized
+                          - VersionAdded
+                          - FlagRemoved
+                          - FlagDefaultChanged
+                          - GateRemoved
+                          - GateDefaultChanged
+                          - VariableRemoved
+                          - VariableRequired
+                          - EnvironmentRemoved
+                          - WorkloadRemoved
+                          - PortChanged
+                          - SelectorChanged
+                          - CRDHandedOver
                         constraint:
                           description: 'Schema only: the new limit, values, pattern or rule.'
                           type: string
@@ -1029,18 +1481,21 @@ spec:
                           type: string
                         basis:
                           description: 'Declared: the notes flag it. Inferred: from their wording. Schema: from
-                            the CRDs.'
+                            the CRDs. Components: from the rest of the install manifest.'
                           type: string
                           enum:
                           - Declared
                           - Inferred
                           - Schema
+                          - Components
                         audience:
-                          description: Developers, where only importers of the provider's code are hit.
+                          description: 'Developers: only importers of the provider''s code are hit. CommandLine:
+                            only users of the provider''s own tool.'
                           type: string
                           enum:
                           - Operators
                           - Developers
+                          - CommandLine
                         component:
                           description: The sub-heading or scope that the notes give.
                           type: string
@@ -1050,6 +1505,59 @@ spec:
                         url:
                           description: 'The evidence: a pull request, a guide or the release.'
                           type: string
+                        subjects:
+                          description: What it is about.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - type
+                            - name
+                            properties:
+                              type:
+                                description: What sort of thing it is.
+                                type: string
+                                enum:
+                                - Flag
+                                - FeatureGate
+                                - Variable
+                                - Environment
+                                - Kind
+                                - Field
+                                - APIVersion
+                                - Annotation
+                                - Label
+                                - Metric
+                                - Condition
+                              name:
+                                description: 'Its name: --flag, a gate, a kind, a field''s path, group/version or
+                                  a key.'
+                                type: string
+                              affects:
+                                description: 'Whom the change hits. Default: those who set it.'
+                                type: string
+                                enum:
+                                - Set
+                                - Unset
+                                - Either
+                              value:
+                                description: The one value concerned, or the old default. Never a user's.
+                                type: string
+                              to:
+                                description: Its new name or its new default.
+                                type: string
+                              group:
+                                description: The API group of the objects that can hold it.
+                                type: string
+                              version:
+                                description: Their API version.
+                                type: string
+                              kind:
+                                description: Their kind.
+                                type: string
+                              workload:
+                                description: 'The one workload concerned. Default: all the provider''s.'
+                                type: string
                         resources:
                           description: The kinds and fields named.
                           type: array
@@ -1091,7 +1599,7 @@ spec:
                                 description: The new name.
                                 type: string
                         change:
-                          description: 'Schema only: the kind of change.'
+                          description: How the install manifest changed.
                           type: string
                           enum:
                           - ''
@@ -1112,6 +1620,18 @@ spec:
                           - VersionDeprecated
                           - StorageMoved
                           - Unrecognized
+                          - VersionAdded
+                          - FlagRemoved
+                          - FlagDefaultChanged
+                          - GateRemoved
+                          - GateDefaultChanged
+                          - VariableRemoved
+                          - VariableRequired
+                          - EnvironmentRemoved
+                          - WorkloadRemoved
+                          - PortChanged
+                          - SelectorChanged
+                          - CRDHandedOver
                         constraint:
                           description: 'Schema only: the new limit, values, pattern or rule.'
                           type: string
@@ -1157,3 +1677,41 @@ spec:
                   inputs:
                     description: A hash of what was compared.
                     type: string
+                  containers:
+                    description: The starting release's containers.
+                    type: array
+                    items:
+                      description: A container as the provider's manifest ships it. What a cluster has besides,
+                        its user added.
+                      type: object
+                      required:
+                      - kind
+                      - workload
+                      - name
+                      properties:
+                        kind:
+                          description: The workload's kind.
+                          type: string
+                        namespace:
+                          description: The workload's namespace.
+                          type: string
+                        workload:
+                          description: The workload's name.
+                          type: string
+                        name:
+                          description: The container's name.
+                          type: string
+                        image:
+                          description: The last part of its image's name.
+                          type: string
+                        args:
+                          description: Its arguments, with clusterctl's variables.
+                          type: array
+                          items:
+                            type: string
+                        env:
+                          description: Its environment, likewise.
+                          type: object
+                          additionalProperties:
+                            type: string
+                          x-kubernetes-map-type: atomic

@@ -351,16 +351,17 @@ spec:
                     description: True if the provider has no CRDs to compare, so that notes alone may give Clear.
                     type: boolean
                   failOn:
-                    description: 'The bases of findings that block. Default: all three.'
+                    description: 'The bases of findings that block. Schema covers Components. Default: all.'
                     type: array
                     minItems: 1
-                    maxItems: 3
+                    maxItems: 4
                     items:
                       type: string
                       enum:
                       - Declared
                       - Inferred
                       - Schema
+                      - Components
                   acknowledged:
                     description: Findings that you have dealt with.
                     type: array
@@ -519,8 +520,14 @@ spec:
                           - ReleasesNotStored
                           - FeedFailing
                           - Stale
+                          - LeftOut
+                          - BundledUnchecked
+                          - BumpUnplanned
                         message:
                           description: The cause and the remedy.
+                          type: string
+                        id:
+                          description: What to acknowledge, where a person can check it by hand.
                           type: string
                   hops:
                     description: The versions to apply, in order.
@@ -596,6 +603,7 @@ spec:
                                 - Declared
                                 - Inferred
                                 - Schema
+                                - Components
                               state:
                                 description: Only Open blocks the upgrade.
                                 type: string
@@ -605,10 +613,10 @@ spec:
                                 - NotAffected
                                 - Advisory
                               why:
-                                description: Why it is not open.
+                                description: Why it has this state.
                                 type: string
                               affected:
-                                description: 'Schema only: the objects that it hits.'
+                                description: The objects that it hits.
                                 type: object
                                 properties:
                                   count:
@@ -638,6 +646,11 @@ spec:
                                         line:
                                           description: With --manifests, its line.
                                           type: integer
+                                        fields:
+                                          description: The paths that are hit, never their values.
+                                          type: array
+                                          items:
+                                            type: string
                                   managers:
                                     description: The field managers that still write the old version.
                                     type: array

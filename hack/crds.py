@@ -4,7 +4,7 @@ from pathlib import Path
 
 import yaml
 
-from releasefeed.api import feed, manifests
+from releasefeed.api import feed, objects
 from releasefeed.api.model import Json, Model
 from releasefeed.api.release import ReleaseSpec, ReleaseStatus
 from releasefeed.api.status import FeedStatus
@@ -77,13 +77,13 @@ def _crd(
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{plural}.{manifests.GROUP}"},
+        "metadata": {"name": f"{plural}.{objects.GROUP}"},
         "spec": {
-            "group": manifests.GROUP,
+            "group": objects.GROUP,
             "scope": "Namespaced",
             "names": names | {"shortNames": short_names},
             "versions": [
-                {"name": manifests.VERSION, "served": True, "storage": True}
+                {"name": objects.VERSION, "served": True, "storage": True}
                 | version
                 | {"schema": {"openAPIV3Schema": schema}}
             ],
@@ -96,8 +96,8 @@ def feed_crd() -> Json:
     # Without a status, kstatus would call a feed healthy before the operator has seen it.
     status = structural(FeedStatus, "What the operator found.") | {"default": {"observedGeneration": -1}}
     return _crd(
-        manifests.FEED_KIND,
-        manifests.FEEDS,
+        objects.FEED_KIND,
+        objects.FEEDS,
         ["feed", "feeds", "rf"],
         "Follows one provider's releases, and plans the upgrade from the version that runs.",
         {"spec": structural(feed.FeedSpec, "What to follow, and which upgrade to plan."), "status": status},
@@ -124,8 +124,8 @@ def release_crd() -> Json:
     """It has no status subresource, so that one write stores a release whole."""
     selectable = (".spec.feed", ".spec.version", ".status.prerelease", ".status.notes", ".status.crds")
     return _crd(
-        manifests.RELEASE_KIND,
-        manifests.RELEASES,
+        objects.RELEASE_KIND,
+        objects.RELEASES,
         ["prel", "prels"],
         "One release of a provider, with what breaks in it. Only the operator writes these.",
         {
@@ -155,7 +155,7 @@ class _WithoutAliases(yaml.SafeDumper):
 
 
 def files() -> dict[str, str]:
-    crds = {f"{manifests.FEEDS}.yaml": feed_crd(), f"{manifests.RELEASES}.yaml": release_crd()}
+    crds = {f"{objects.FEEDS}.yaml": feed_crd(), f"{objects.RELEASES}.yaml": release_crd()}
     kustomization = {
         "apiVersion": "kustomize.config.k8s.io/v1beta1",
         "kind": "Kustomization",

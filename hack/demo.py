@@ -16,7 +16,7 @@ from hack.testbed.controlplane import ControlPlane
 from hack.testbed.feeds import Feed, condition, findings_of
 from hack.testbed.forges.github import GitHubServer
 from hack.testbed.operator import NAMESPACE, Operator, install, wait_for_crds
-from releasefeed.api.manifests import valid_name
+from releasefeed.api.objects import valid_name
 from releasefeed.api.versions import parse_version, version_in_file_name
 
 EXAMPLE = REPOSITORY / "examples" / "demo"

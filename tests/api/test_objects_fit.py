@@ -5,10 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from releasefeed.api.changes import Resource
+from releasefeed.api.comparison import Comparison
+from releasefeed.api.finding import Finding
 from releasefeed.api.limits import OBJECT_BYTES
-from releasefeed.api.manifests import feed_label, release_name, to_manifest
-from releasefeed.api.plan import FullFinding, Hop, Plan
-from releasefeed.api.release import Change, ChangeKind, Comparison, Finding, Release, Resource
+from releasefeed.api.objects import feed_label, release_name, to_manifest
+from releasefeed.api.plan import Hop, Plan
+from releasefeed.api.planned import FullFinding
+from releasefeed.api.release import Change, ChangeKind, Release
 from releasefeed.api.sizes import encoded_size, fit_plan, fit_release, stored_size
 
 NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")

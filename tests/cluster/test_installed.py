@@ -10,7 +10,7 @@ from releasefeed.api.resolve import resolve_spec
 from releasefeed.cluster.client import Cluster
 from releasefeed.cluster.discovery import discover
 from releasefeed.cluster.records import RECORD_KINDS
-from releasefeed.sync.planning import installed_version
+from releasefeed.pipeline.live import installed_version
 
 CRDS = {
     kind: crd(kind, group=RECORD_KINDS[kind].group, version=RECORD_KINDS[kind].api_version.partition("/")[2])

@@ -4,8 +4,8 @@ import threading
 import pytest
 
 from releasefeed.api.errors import FeedError, Reason
-from releasefeed.controller.scheduler import Scheduler
-from releasefeed.sync.retrying import seconds_until_fetch
+from releasefeed.controller.backoff import seconds_until_fetch
+from releasefeed.controller.queue import Scheduler
 
 
 def test_a_key_never_runs_twice_at_once_and_a_wake_meanwhile_is_kept():

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from releasefeed.api.manifests import content_digest, from_manifest, recorded_digest, to_manifest
+from releasefeed.api.objects import content_digest, from_manifest, recorded_digest, to_manifest
 from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.status import FeedStatus
 

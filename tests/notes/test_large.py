@@ -4,7 +4,8 @@ import pytest
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.limits import NOTES_ENTRIES
-from releasefeed.notes import entries, pieces, reader
+from releasefeed.notes import reader
+from releasefeed.notes.document import chunks, entries
 from releasefeed.notes.reader import read_notes
 
 RELEASE = """
@@ -31,7 +32,7 @@ def test_pieces_give_what_the_whole_gives(monkeypatch, size):
     links = (f"[1.{minor}.0]: https://git.example/tags/1.{minor}.0\n" for minor in range(30))
     text = "".join([*map(RELEASE.format, range(30)), "\n", *links])
     whole = read_notes(text)
-    monkeypatch.setattr(pieces, "PIECE", size)
+    monkeypatch.setattr(chunks, "PIECE", size)
     assert read_notes(text) == whole
     assert whole[0].url == "https://git.example/tags/1.29.0"
 

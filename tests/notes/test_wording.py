@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from releasefeed.api.release import Basis
-from releasefeed.notes import wording
+from releasefeed.api.finding import Basis
+from releasefeed.notes.classify import wording
 from releasefeed.notes.reader import read_notes
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from releasefeed.api.release import Comparison
+from releasefeed.api.comparison import Comparison
 from releasefeed.schemas.compare import compare_crds
 
 GROUP = "example.test"

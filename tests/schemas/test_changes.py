@@ -2,8 +2,8 @@
 
 import pytest
 
-from releasefeed.schemas.impact import Judge
-from releasefeed.schemas.outcome import Outcome
+from releasefeed.impact.fields import FieldMatcher
+from releasefeed.schemas.match import Match
 from tests.schemas.builders import compared, crd, fields, version, widget
 
 STRING, INTEGER, NUMBER = {"type": "string"}, {"type": "integer"}, {"type": "number"}
@@ -38,11 +38,11 @@ def findings(folder, old, new):
 
 
 def outcome(finding, value, *, live=False):
-    judge = Judge()
+    judge = FieldMatcher()
     for resource in finding.resources:
         judge.add(finding.id, finding.change, resource)
     spec = {} if value is ABSENT else {"x": value}
-    return judge.outcomes(widget("w", spec), live=live).get(finding.id, Outcome.SAFE)
+    return judge.outcomes(widget("w", spec), live=live).get(finding.id, Match.SAFE)
 
 
 # fmt: off
@@ -133,7 +133,7 @@ def test_a_break_is_found_and_hits_only_what_it_should(tmp_path, change, path, o
 
     assert (finding.change, finding.basis, finding.informational) == (change, "Schema", None)
     assert [resource.field for resource in finding.resources] == [f"spec.x{path}"]
-    assert (outcome(finding, hit), outcome(finding, missed)) == (Outcome.HIT, Outcome.SAFE)
+    assert (outcome(finding, hit), outcome(finding, missed)) == (Match.HIT, Match.SAFE)
 
 
 @pytest.mark.parametrize(("old", "new"), HARMLESS)
@@ -144,8 +144,8 @@ def test_a_loosening_is_no_finding(tmp_path, old, new):
 @pytest.mark.parametrize(("old", "new", "value"), UNSURE)
 def test_what_cannot_be_judged_exactly_is_never_safe(tmp_path, old, new, value):
     [finding] = findings(tmp_path, old, new)
-    assert outcome(finding, value) is Outcome.UNSURE
-    assert outcome(finding, ABSENT) is Outcome.SAFE
+    assert outcome(finding, value) is Match.UNSURE
+    assert outcome(finding, ABSENT) is Match.SAFE
 
 
 def test_a_new_type_does_not_hide_what_happens_to_null_and_the_default(tmp_path):
@@ -156,7 +156,7 @@ def test_a_new_type_does_not_hide_what_happens_to_null_and_the_default(tmp_path)
 def test_a_default_below_a_map_that_its_own_schema_now_refuses_hits_whoever_takes_it(tmp_path):
     old, new = (mapping(fields(a=INTEGER | {"default": 10} | more)) for more in ({}, {"maximum": 5}))
     default, _ = findings(tmp_path, old, new)
-    assert (default.informational, outcome(default, {"key": {}})) == (None, Outcome.HIT)
+    assert (default.informational, outcome(default, {"key": {}})) == (None, Match.HIT)
 
 
 def test_spaces_inside_a_rules_string_count(tmp_path):
@@ -177,10 +177,10 @@ def test_a_new_default_is_informational_unless_a_rule_could_trip_on_it(tmp_path,
 
 def test_a_live_object_that_holds_the_old_default_may_have_taken_it(tmp_path):
     [finding] = findings(tmp_path, STRING | {"default": "a"}, STRING | {"default": "b"})
-    assert (outcome(finding, "a", live=True), outcome(finding, "c", live=True)) == (Outcome.HIT, Outcome.SAFE)
+    assert (outcome(finding, "a", live=True), outcome(finding, "c", live=True)) == (Match.HIT, Match.SAFE)
 
 
-@pytest.mark.parametrize(("holder", "expected"), [({"default": {}}, Outcome.HIT), ({}, Outcome.SAFE)])
+@pytest.mark.parametrize(("holder", "expected"), [({"default": {}}, Match.HIT), ({}, Match.SAFE)])
 def test_a_default_reaches_a_manifest_through_a_defaulted_parent(tmp_path, holder, expected):
     old, new = (fields(a=INTEGER | {"default": default}) | holder for default in (1, 2))
     [finding] = findings(tmp_path, old, new)

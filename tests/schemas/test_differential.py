@@ -13,7 +13,7 @@ import pytest
 
 from hack.testbed.controlplane import wait_until
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
-from releasefeed.sync.impact import examine_cluster, examine_manifests
+from releasefeed.impact import examine_cluster, examine_manifests
 from tests.schemas import generator
 from tests.schemas.builders import compared, crd, version, widget, write
 

@@ -16,9 +16,9 @@ from hack.testbed.forges.gitlab import GitLabServer
 from hack.testbed.forges.server import Server
 from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import CrdLocation, SourceSpec
-from releasefeed.sources.credentials import Credentials
-from releasefeed.sources.network import Network
-from releasefeed.sources.opening import open_source
+from releasefeed.net.credentials import Credentials
+from releasefeed.net.network import Network
+from releasefeed.sources.factory import open_source
 
 
 class Sync:

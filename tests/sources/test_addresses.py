@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from releasefeed.api.errors import FeedError
-from releasefeed.sources.addresses import is_permitted, is_public
-from releasefeed.sources.routes import proxy_may_resolve
-from releasefeed.sources.urls import Url
+from releasefeed.net.addresses import is_permitted, is_public
+from releasefeed.net.guard import proxy_may_resolve
+from releasefeed.net.urls import Url
 
 NOT_PUBLIC = """
     0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 100.100.100.200 127.0.0.1 127.255.255.254 168.63.129.16

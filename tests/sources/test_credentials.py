@@ -11,9 +11,9 @@ from hack.testbed.forges.proxy import Proxy
 from hack.testbed.forges.server import Response, Server, redirect
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import SourceSpec
-from releasefeed.sources import addresses
-from releasefeed.sources.apptokens import AppTokens
-from releasefeed.sources.credentials import Credentials
+from releasefeed.net import addresses
+from releasefeed.net.app_tokens import AppTokens
+from releasefeed.net.credentials import Credentials
 
 APP = {"githubAppID": "7", "githubAppInstallationID": "42", "githubAppPrivateKey": "s3cret"}
 

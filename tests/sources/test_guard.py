@@ -5,7 +5,7 @@ import pytest
 from hack.testbed.forges.proxy import Proxy
 from hack.testbed.forges.server import Server, redirect
 from releasefeed.api.errors import FeedError, Reason
-from releasefeed.sources.transport import tls_context
+from releasefeed.net.transport import tls_context
 
 ONLY_FIRST = ["127.0.0.1/32"]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from releasefeed.api.errors import FeedError
-from releasefeed.sources.quota import Account, Quotas
+from releasefeed.net.quota import Account, Quotas
 
 ANYONE = Account("forge.test", "")
 EPOCH = "Thu, 01 Jan 1970 00:00:10 GMT"

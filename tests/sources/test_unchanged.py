@@ -8,7 +8,7 @@ from hack.testbed.forges import faults
 from hack.testbed.forges.server import Response
 from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import GuideLocation
-from releasefeed.sources.cache import Cache, Facts
+from releasefeed.net.cache import Cache, Facts
 
 
 def statuses(server):

@@ -1,9 +1,14 @@
 import pytest
 
-from releasefeed.api.plan import Affected, ClusterFacts
-from releasefeed.api.release import Comparison, Compatibility, Dependency, Finding, Migration, Release
+from releasefeed.api.affected import Affected
+from releasefeed.api.comparison import Comparison
+from releasefeed.api.compatibility import Compatibility
+from releasefeed.api.facts import ClusterFacts
+from releasefeed.api.finding import Finding, Migration
+from releasefeed.api.release import Dependency, Release
 from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.versions import version_of
+from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.planner import make_plan
 
 SOURCE = {"source": {"configMap": {"name": "notes"}}}
@@ -12,7 +17,11 @@ SOURCE = {"source": {"configMap": {"name": "notes"}}}
 def plan(releases, installed, *, spec=None, cluster=None, examine=None, **upgrade):
     releases = [Release(version=each) if isinstance(each, str) else each for each in releases]
     resolved = resolve_spec(SOURCE | {"upgrade": {"notesOnly": True} | upgrade} | (spec or {}))
-    return make_plan(resolved, releases, version_of(installed), cluster=cluster, examine=examine)
+    return make_plan(
+        PlanInputs(
+            resolved, releases, version_of(installed), cluster=cluster or ClusterFacts(), examine=examine
+        )
+    )
 
 
 def breaks(version, *ids, **fields):

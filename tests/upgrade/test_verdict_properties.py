@@ -6,11 +6,17 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from releasefeed.api.plan import Affected, ClusterFacts, Unchecked
-from releasefeed.api.release import Comparison, Compatibility, Finding, Migration, Release
+from releasefeed.api.affected import Affected
+from releasefeed.api.comparison import Comparison
+from releasefeed.api.compatibility import Compatibility
+from releasefeed.api.facts import ClusterFacts
+from releasefeed.api.finding import Finding, Migration
+from releasefeed.api.plan import Unchecked
+from releasefeed.api.release import Release
 from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.sizes import fit_plan
 from releasefeed.api.versions import version_of
+from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.planner import make_plan, stability_of
 from releasefeed.upgrade.route import find_route
 
@@ -28,12 +34,14 @@ class World:
 
     def plan(self):
         return make_plan(
-            resolve_spec(self.spec),
-            self.releases,
-            version_of(self.installed),
-            cluster=self.cluster,
-            examine=lambda *_: self.affected,
-            doubts=self.doubts,
+            PlanInputs(
+                resolve_spec(self.spec),
+                self.releases,
+                version_of(self.installed),
+                cluster=self.cluster,
+                examine=lambda *_: self.affected,
+                unchecked=self.doubts,
+            )
         )
 
 

@@ -10,9 +10,9 @@ from typing import Annotated, ClassVar, Self
 import durationpy
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from releasefeed.api.finding import Basis
 from releasefeed.api.model import Model
 from releasefeed.api.ranges import parse_range
-from releasefeed.api.release import Basis
 from releasefeed.api.versions import version_of
 
 _VERSION = r"^[vV]?[0-9]+\.[0-9]+[0-9A-Za-z.+-]*$"
@@ -243,10 +243,10 @@ class UpgradeSpec(SpecModel):
         False, description="True if the provider has no CRDs to compare, so that notes alone may give Clear."
     )
     fail_on: list[Basis] = Field(
-        default_factory=lambda: list(Basis),
+        default_factory=lambda: [Basis.DECLARED, Basis.INFERRED, Basis.SCHEMA],
         min_length=1,
-        max_length=3,
-        description="The bases of findings that block. Default: all three.",
+        max_length=4,
+        description="The bases of findings that block. Schema covers Components. Default: all.",
     )
     acknowledged: list[Acknowledgement] = Field(
         default_factory=list, max_length=2000, description="Findings that you have dealt with."

@@ -6,10 +6,12 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
+from releasefeed.api.finding import Finding, Findings, Migration
 from releasefeed.api.limits import OBJECT_BYTES
 from releasefeed.api.model import Model
-from releasefeed.api.plan import Plan, State
-from releasefeed.api.release import Finding, Findings, Migration, NotesState, Release
+from releasefeed.api.plan import Plan
+from releasefeed.api.planned import State
+from releasefeed.api.release import NotesState, Release
 from releasefeed.api.text import shorten
 
 Item = TypeVar("Item")

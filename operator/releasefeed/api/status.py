@@ -5,8 +5,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.model import Model
-from releasefeed.api.plan import ClusterFacts, Plan
+from releasefeed.api.plan import Plan
 
 Truth = Literal["True", "False", "Unknown"]
 

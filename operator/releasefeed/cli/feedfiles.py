@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from releasefeed.api.data import config_map_data
+from releasefeed.api.configdata import config_map_data
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import NOTES_BYTES
-from releasefeed.api.manifests import API_VERSION, FEED_KIND
 from releasefeed.api.model import Json
+from releasefeed.api.objects import API_VERSION, FEED_KIND
 from releasefeed.api.text import decode
-from releasefeed.api.yamlio import load_documents
+from releasefeed.manifests.yamlio import load_documents
 
 
 @dataclass(frozen=True)

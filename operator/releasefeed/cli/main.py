@@ -33,7 +33,7 @@ def releasefeed(click_context: click.Context, /, **flags: str | None) -> None:
 @scoped
 def parse(scope: Scope, path: str, version: str | None) -> None:
     """Read release notes from a file, a folder or -."""
-    from releasefeed.cli.parsing import parse_notes
+    from releasefeed.cli.commands.parse import parse_notes
 
     parse_notes(scope, path, version)
 
@@ -44,7 +44,7 @@ def parse(scope: Scope, path: str, version: str | None) -> None:
 @scoped
 def diff(scope: Scope, old: Path, new: Path) -> None:
     """Compare two manifests or folders of CRDs."""
-    from releasefeed.cli.diffing import diff_crds
+    from releasefeed.cli.commands.diff import diff_crds
 
     diff_crds(scope, old, new)
 
@@ -55,7 +55,7 @@ def diff(scope: Scope, old: Path, new: Path) -> None:
 @scoped
 def list_(scope: Scope, feed: str | None, all_namespaces: bool) -> None:
     """List stored releases, highest version first."""
-    from releasefeed.cli.browsing import list_releases
+    from releasefeed.cli.commands.browse import list_releases
 
     list_releases(scope, feed, all_namespaces)
 
@@ -66,7 +66,7 @@ def list_(scope: Scope, feed: str | None, all_namespaces: bool) -> None:
 @scoped
 def show(scope: Scope, feed: str, version: str) -> None:
     """Show one stored release."""
-    from releasefeed.cli.browsing import show_release
+    from releasefeed.cli.commands.browse import show_release
 
     show_release(scope, feed, version)
 
@@ -79,7 +79,7 @@ def plan(scope: Scope, **flags: Any) -> None:
 
     Name a FEED in the cluster, or plan with no operator from -f, --provider or --notes.
     """
-    from releasefeed.cli.planning import PlanRequest, print_plan
+    from releasefeed.cli.commands.plan import PlanRequest, print_plan
 
     print_plan(scope, PlanRequest(**flags))
 
@@ -93,7 +93,7 @@ def check(scope: Scope, **flags: Any) -> int:
     Exits 0 for Clear or UpToDate, 1 for ActionRequired, and 2 otherwise.
     """
     from releasefeed.api.plan import Verdict
-    from releasefeed.cli.planning import PlanRequest, print_plan
+    from releasefeed.cli.commands.plan import PlanRequest, print_plan
 
     verdict = print_plan(scope, PlanRequest(**flags))
     return 0 if verdict.passes else 1 if verdict == Verdict.ACTION_REQUIRED else 2
@@ -103,7 +103,7 @@ def check(scope: Scope, **flags: Any) -> int:
 @scoped
 def providers(scope: Scope) -> None:
     """List the presets that spec.provider can name."""
-    from releasefeed.cli.providers import list_providers
+    from releasefeed.cli.commands.providers import list_providers
 
     list_providers(scope)
 
@@ -112,7 +112,7 @@ def providers(scope: Scope) -> None:
 @scoped
 def discover(scope: Scope) -> None:
     """Print a feed for each provider that the cluster runs."""
-    from releasefeed.cli.discovering import discover_feeds
+    from releasefeed.cli.commands.discover import discover_feeds
 
     discover_feeds(scope)
 
@@ -142,8 +142,8 @@ def run(log_format: str, **flags: Any) -> None:
     """Run the operator."""
     from releasefeed.cluster.login import in_pod
     from releasefeed.controller.logs import configure_logging
+    from releasefeed.controller.manager import run_operator
     from releasefeed.controller.options import Options
-    from releasefeed.controller.running import run_operator
 
     if in_pod():
         flags["metrics_address"] = flags["metrics_address"] or ("", 8080)

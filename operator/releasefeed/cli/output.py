@@ -9,7 +9,7 @@ import click
 import orjson
 
 from releasefeed.api.text import printable
-from releasefeed.cli.pages import MarkdownPage, Page, TerminalPage
+from releasefeed.cli.render.pages import MarkdownPage, Page, TerminalPage
 
 _QUIET_SECONDS = 2
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from http import HTTPStatus
 
-from releasefeed.api.plan import ClusterFacts
+from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.presets import contracts_accepted_by, preset_named
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
 from releasefeed.cluster.installed import find_installed

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from http import HTTPStatus
 
 from releasefeed.api import times
-from releasefeed.api.data import config_map_data, decoded
+from releasefeed.api.configdata import config_map_data, decoded
 from releasefeed.api.errors import FeedError, Reason
-from releasefeed.api.manifests import API_VERSION, FEED_KIND, FEEDS, REQUEST_ANNOTATION
 from releasefeed.api.model import Json
+from releasefeed.api.objects import API_VERSION, FEED_KIND, FEEDS, REQUEST_ANNOTATION
 from releasefeed.api.status import FeedStatus
 from releasefeed.api.text import printable, shorten
 from releasefeed.cluster.client import Cluster, ClusterError, path_of

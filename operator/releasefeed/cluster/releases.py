@@ -9,7 +9,8 @@ import orjson
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.ids import digest
-from releasefeed.api.manifests import (
+from releasefeed.api.model import Json
+from releasefeed.api.objects import (
     API_VERSION,
     DIGEST_ANNOTATION,
     FEED_LABEL,
@@ -21,7 +22,6 @@ from releasefeed.api.manifests import (
     release_name,
     to_manifest,
 )
-from releasefeed.api.model import Json
 from releasefeed.api.release import Release
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
 from releasefeed.cluster.feeds import Feed

@@ -8,11 +8,11 @@ from functools import partial
 from releasefeed.api.status import ConditionType
 from releasefeed.cluster.client import ClusterError
 from releasefeed.cluster.feeds import Feed, Superseded, read_feed
+from releasefeed.controller.conditions import mark_unattended
 from releasefeed.controller.logs import current_feed
 from releasefeed.controller.metrics import Metrics
-from releasefeed.controller.scheduler import Scheduler
-from releasefeed.sync.conditions import mark_unattended
-from releasefeed.sync.feed import FeedSync, Shared
+from releasefeed.controller.queue import Scheduler
+from releasefeed.controller.sync import FeedSync, Shared
 
 log = logging.getLogger(__name__)
 

@@ -5,30 +5,25 @@ from dataclasses import dataclass
 from re import IGNORECASE
 from typing import Any
 
+from releasefeed.api.compatibility import Compatibility
+from releasefeed.api.finding import Audience, Basis, Finding, Migration, Timing
 from releasefeed.api.ids import finding_id
-from releasefeed.api.release import (
-    Audience,
-    Basis,
-    Compatibility,
-    Finding,
-    Migration,
-    NotesState,
-    Release,
-    Timing,
-)
+from releasefeed.api.release import NotesState, Release
 from releasefeed.api.text import shorten
 from releasefeed.api.versions import version_of
-from releasefeed.notes import details, filler, identity, inline, sentences
-from releasefeed.notes.blocks import Block, Shape
-from releasefeed.notes.changes import other_changes
-from releasefeed.notes.compatibility import kubernetes_minimum
-from releasefeed.notes.entries import Entries
-from releasefeed.notes.headings import Role, role_of
-from releasefeed.notes.markup import MOST_FINDINGS, too_many
+from releasefeed.notes.classify import sentences
+from releasefeed.notes.classify.decision import Classification, Position
+from releasefeed.notes.classify.wording import migrations
+from releasefeed.notes.document import boilerplate, inline
+from releasefeed.notes.document.blocks import Block, Shape
+from releasefeed.notes.document.entries import Entries
+from releasefeed.notes.document.headings import Role, role_of
+from releasefeed.notes.document.markup import MOST_FINDINGS, too_many
+from releasefeed.notes.extract import details, identity
+from releasefeed.notes.extract.changes import other_changes
+from releasefeed.notes.extract.compatibility import kubernetes_minimum
+from releasefeed.notes.extract.steps import steps_of
 from releasefeed.notes.patterns import Pattern
-from releasefeed.notes.steps import steps_of
-from releasefeed.notes.verdicts import Place, Verdict
-from releasefeed.notes.wording import migrations
 
 _LONGEST_DESCRIPTION = 16_000
 _FOR_DEVELOPERS = Pattern(
@@ -48,8 +43,8 @@ _DECLARING = frozenset({Role.DEPRECATED, Role.UPCOMING, Role.MIXED, Role.BREAKIN
 @dataclass(slots=True)
 class _Entry:
     block: Block
-    place: Place
-    verdict: Verdict
+    place: Position
+    verdict: Classification
     blocks: list[Block]
     words: str
     id: str = ""
@@ -75,7 +70,7 @@ def build_release(entries: Entries, version: str, url: str) -> Release:
     return release
 
 
-def _unexplained(entries: Entries) -> list[tuple[Block, Place, Verdict]]:
+def _unexplained(entries: Entries) -> list[tuple[Block, Position, Classification]]:
     """Where notes announce breaking changes and list none, the announcement is the finding."""
     declared = [place.role for _, place, verdict in entries.findings if verdict.declared]
     if Role.BREAKING in declared:
@@ -83,11 +78,11 @@ def _unexplained(entries: Entries) -> list[tuple[Block, Place, Verdict]]:
     announced = [(b, p) for b, p in entries.announcements if p.role is Role.BREAKING]
     if not declared:
         announced += [(b, p) for b, p in entries.announcements if b.label.flag]
-        announced += [(b, p) for b, p in entries.others if filler.announces_breaks(b)]
-    return [(block, place, Verdict("announced", declared=True)) for block, place in announced[:1]]
+        announced += [(b, p) for b, p in entries.others if boilerplate.announces_breaks(b)]
+    return [(block, place, Classification("announced", declared=True)) for block, place in announced[:1]]
 
 
-def _entry(block: Block, place: Place, verdict: Verdict) -> _Entry:
+def _entry(block: Block, place: Position, verdict: Classification) -> _Entry:
     blocks = block.walk()
     context = [Block(Shape.PARAGRAPH, "", place.parent)] if place.parent else []
     return _Entry(block, place, verdict, blocks, identity.normalised(context + blocks))
@@ -209,7 +204,7 @@ def _security(entries: Entries, url: str) -> list[Finding]:
         if advisories or place.role is security or block.label.role is security:
             if len(found) + len(entries.findings) > MOST_FINDINGS:
                 raise too_many()
-            entry = _entry(block, place, Verdict())
+            entry = _entry(block, place, Classification())
             entry.id = finding_id(entry.words)
             rule = "advisory" if advisories else "security-section"
             found.append(Finding(**_fields(entry, url), rule=rule, advisories=advisories))

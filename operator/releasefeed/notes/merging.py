@@ -2,8 +2,9 @@
 
 from typing import TypeVar
 
-from releasefeed.api.release import Audience, Basis, Finding, Migration, NotesState, Release
-from releasefeed.notes.dependencies import combined
+from releasefeed.api.finding import Audience, Basis, Finding, Migration
+from releasefeed.api.release import NotesState, Release
+from releasefeed.notes.extract.dependencies import combined
 
 _F = TypeVar("_F", bound=Finding)
 

@@ -13,17 +13,17 @@ from typing import NamedTuple
 
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Version, version_of
-from releasefeed.notes import filler, inline, outline
-from releasefeed.notes.blocks import Block, Shape, read_blocks
-from releasefeed.notes.dates import front_matter_date
-from releasefeed.notes.entries import find_entries
+from releasefeed.notes.classify.decision import Position
+from releasefeed.notes.document import boilerplate, inline, outline
+from releasefeed.notes.document.blocks import Block, Shape, read_blocks
+from releasefeed.notes.document.dates import front_matter_date
+from releasefeed.notes.document.entries import find_entries
+from releasefeed.notes.document.headings import Role, guide_role, role_of
+from releasefeed.notes.document.markup import MOST_FINDINGS, Page, render, too_many
+from releasefeed.notes.document.outline import Section
+from releasefeed.notes.document.release_headings import release_heading, upgrade_heading
 from releasefeed.notes.findings import build_release
-from releasefeed.notes.headings import Role, guide_role, role_of
-from releasefeed.notes.markup import MOST_FINDINGS, Page, render, too_many
 from releasefeed.notes.merging import merge, without_repeats
-from releasefeed.notes.outline import Section
-from releasefeed.notes.releases import release_heading, upgrade_heading
-from releasefeed.notes.verdicts import Place
 
 __all__ = ["Outlined", "merge", "outline_releases", "read_guide", "read_notes"]
 
@@ -48,7 +48,7 @@ def read_notes(
         return [release.read() for release in outline_releases(text, url=url, tag_prefix=tag_prefix)]
     page = render(text)
     sections = outline.split_releases(read_blocks(page.html))
-    place = Place(role=_document_role(page, sections))
+    place = Position(role=_document_role(page, sections))
     own = version_of(version)
     return [_outlined(page, outline.own_sections(sections, own), own, url, place).read()]
 
@@ -57,7 +57,7 @@ def outline_releases(text: str, *, url: str = "", tag_prefix: str = "") -> list[
     """The releases that the headings name, highest first."""
     page = render(text)
     sections = outline.split_releases(read_blocks(page.html), or_guide=release_heading(page.title) is None)
-    place = Place(role=_document_role(page, sections))
+    place = Position(role=_document_role(page, sections))
     if not any(section.heading for section in sections):
         sections[0].heading = release_heading(page.title) or upgrade_heading(page.title)
     by_version: dict[Version, list[Section]] = {}
@@ -88,7 +88,7 @@ def read_guide(text: str, *, version: str, url: str = "") -> Release:
     title = page.title or next((block.text for block in blocks[:1] if block.shape is Shape.HEADING), "")
     role = guide_role(f"{title} {url.rpartition('/')[2]}")
     # Every part is kept, whatever version its heading names: a guide is read for one upgrade.
-    place = Place(role=role, developers=any(map(filler.addresses_developers, blocks[:3])))
+    place = Position(role=role, developers=any(map(boilerplate.addresses_developers, blocks[:3])))
     guide = _outlined(Page(), outline.split_releases(blocks), version_of(version), url, place).read()
     guide.changes, guide.released_at = [], None
     return guide.recount()
@@ -105,7 +105,7 @@ def _document_role(page: Page, sections: list[Section]) -> Role:
     return Role.UPGRADE if titled or any(s.heading and s.heading.guide for s in sections) else Role.GENERAL
 
 
-def _outlined(page: Page, sections: list[Section], version: Version, url: str, place: Place) -> Outlined:
+def _outlined(page: Page, sections: list[Section], version: Version, url: str, place: Position) -> Outlined:
     url = inline.web_address(url)
     dates, links = [], []
     for section in sections:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import CRD_BYTES, MIB
 from releasefeed.api.text import printable, shorten
-from releasefeed.api.yamlio import Reader, Source
+from releasefeed.manifests.files import manifest_files, objects_in, sources_of
+from releasefeed.manifests.yamlio import Chunk, Reader
 from releasefeed.schemas.crds import Spec
-from releasefeed.schemas.files import manifest_files, objects_in, sources_of
 
 _PLACEHOLDER = re.compile(r"\$\{ *(\w{1,200}) *(?:(?::?=|:-)([^{}\n]*))?\}")
 # Loaded, a document takes many times its size. The API server takes no CRD of even a fifth of this.
@@ -48,13 +48,13 @@ class Bundle:
             message = f"{self.name} holds over {CRD_BYTES // MIB} MiB; name only the files with the CRDs"
             raise FeedError(Reason.TOO_LARGE, message)
 
-    def sources(self) -> Iterator[tuple[Reader, Source]]:
+    def sources(self) -> Iterator[tuple[Reader, Chunk]]:
         for file, name in self._files:
             reader = Reader(name, _LONGEST_DOCUMENT)
             for source in sources_of(file, reader):
                 yield reader, source
 
-    def crds_in(self, reader: Reader, source: Source) -> Iterator[tuple[Key, Spec]]:
+    def crds_in(self, reader: Reader, source: Chunk) -> Iterator[tuple[Key, Spec]]:
         if _MARKUP.match(source.text):
             message = f"{reader.name} is an HTML page and not YAML; use the address of the raw file"
             raise FeedError(Reason.INVALID_CONTENT, message)

@@ -1,7 +1,7 @@
 """The checks on one field: each takes its old and new schema and yields what got stricter.
 
 A new check is a function and a row of `CHECKS`. A keyword without a row is reported as `Unrecognized`.
-`fields` walks the schemas, and owns what depends on a field's surroundings: removals and defaults.
+`fields` walks the schemas, and owns what depends on a field's view: removals and defaults.
 """
 
 import json
@@ -10,9 +10,9 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from releasefeed.schemas.cel import STRING_LITERAL
 from releasefeed.schemas.difference import Context, Difference, write_constraint, write_context
-from releasefeed.schemas.outcome import Outcome
-from releasefeed.schemas.rules import STRING_LITERAL
+from releasefeed.schemas.match import Match
 from releasefeed.schemas.structure import (
     COMBINATORS,
     EMBEDDED,
@@ -48,7 +48,7 @@ def _on_value(
     change: str, keywords: Schema, old: Schema, context: Context, detail: str, shown: str = ""
 ) -> Iterator[Difference]:
     """Nothing, if the old schema listed its values and all of them pass."""
-    if not old.get("enum") or any(validate(value, keywords) is not Outcome.SAFE for value in old["enum"]):
+    if not old.get("enum") or any(validate(value, keywords) is not Match.SAFE for value in old["enum"]):
         yield stricter(change, keywords, context, detail, shown)
 
 

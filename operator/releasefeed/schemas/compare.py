@@ -13,14 +13,14 @@ import orjson
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import CRD_BYTES, MIB
-from releasefeed.api.yamlio import Source
+from releasefeed.manifests.yamlio import Chunk
 from releasefeed.schemas.bundles import Bundle, Key, malformed
 from releasefeed.schemas.crds import Spec, compare_crd
 from releasefeed.schemas.difference import Difference, Place
 from releasefeed.schemas.findings import findings_of
 
 if TYPE_CHECKING:
-    from releasefeed.api.release import Comparison
+    from releasefeed.api.comparison import Comparison
 
 # Compressing takes as long as parsing, so it starts only where memory begins to matter.
 _UNPACKED_BYTES = 4 * MIB
@@ -30,7 +30,7 @@ def compare_crds(
     old: Sequence[Path], new: Sequence[Path], *, names: tuple[str, str] | None = None
 ) -> "Comparison":
     """`old` and `new` are files or folders. `names` are what messages call the two sides."""
-    from releasefeed.api.release import Comparison
+    from releasefeed.api.comparison import Comparison
 
     return Comparison.model_validate(compare_to_json(old, new, names=names))
 
@@ -103,13 +103,13 @@ class _Shelf:
         spec: Spec = orjson.loads(zlib.decompress(kept)) if isinstance(kept, bytes) else kept
         return spec
 
-    def keys_in(self, source: Source) -> list[Key] | None:
+    def keys_in(self, source: Chunk) -> list[Key] | None:
         """The CRDs in `source`, if it is the very text that they were shelved from."""
         fingerprint = _fingerprint(source)
         keys = self._keys.get(fingerprint)
         return keys if keys and all(self._origins[key] == fingerprint for key in keys) else None
 
 
-def _fingerprint(source: Source) -> tuple[int, int]:
+def _fingerprint(source: Chunk) -> tuple[int, int]:
     # 64 bits of SipHash, under a key that is new in each process.
     return len(source.text), hash(source.text)

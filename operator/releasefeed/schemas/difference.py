@@ -7,7 +7,7 @@ the new schema's keywords (`maximum: 5, exclusiveMaximum: true`), and its `conte
 import json
 from typing import Any, NamedTuple, TypedDict
 
-from releasefeed.schemas.paths import FieldPath
+from releasefeed.manifests.paths import FieldPath
 from releasefeed.schemas.structure import Schema
 
 _LONGEST_CONTEXT = 8 * 1024
@@ -28,7 +28,7 @@ class Context(TypedDict, total=False):
 
 
 class Difference(NamedTuple):
-    # A value of `api.release.SchemaChange`, which is not imported because pydantic is slow to load.
+    # A value of `api.release.ManifestChange`, which is not imported because pydantic is slow to load.
     change: str
     path: FieldPath = ()
     constraint: str = ""

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from releasefeed.manifests.paths import ITEMS, VALUES, FieldPath
 from releasefeed.schemas.checks import CHECKS, stricter, type_keywords, type_name, unrecognized
 from releasefeed.schemas.difference import Context, Difference, write_constraint, write_context
-from releasefeed.schemas.outcome import Outcome
-from releasefeed.schemas.paths import ITEMS, VALUES, FieldPath
+from releasefeed.schemas.match import Match
 from releasefeed.schemas.structure import (
     ANYTHING,
     COMBINATORS,
@@ -115,7 +115,7 @@ def _newly_typed(new: Schema, path: FieldPath, context: Context) -> Iterator[Dif
 def _default_changed(old: Schema, new: Schema, path: FieldPath, above: Ancestors) -> Iterator[Difference]:
     before, after = old.get("default"), new.get("default")
     # Below a map the server takes a CRD whose default is invalid, and refuses the objects that get it.
-    invalid = VALUES in path and after is not None and validate(defaulted(after, new), new) is Outcome.HIT
+    invalid = VALUES in path and after is not None and validate(defaulted(after, new), new) is Match.HIT
     if canonical(before) == canonical(after) and not invalid:
         return
     defaults = {str(depth): schema["default"] for depth, schema in enumerate(above) if has_default(schema)}

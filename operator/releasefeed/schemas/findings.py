@@ -6,8 +6,8 @@ from typing import Any
 
 from releasefeed.api.ids import digest, finding_id
 from releasefeed.api.text import printable
+from releasefeed.manifests.paths import write_path
 from releasefeed.schemas.difference import Difference, Place
-from releasefeed.schemas.paths import write_path
 from releasefeed.schemas.structure import MAP_TYPE
 from releasefeed.schemas.wording import Group, constraint_of, description_of, title_of
 

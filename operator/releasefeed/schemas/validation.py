@@ -11,8 +11,8 @@ from typing import Any
 
 import re2
 
-from releasefeed.schemas.outcome import Outcome, hit_if
-from releasefeed.schemas.rules import evaluate
+from releasefeed.schemas.cel import evaluate
+from releasefeed.schemas.match import Match, hit_if
 from releasefeed.schemas.structure import (
     EMBEDDED,
     INT_OR_STRING,
@@ -44,21 +44,21 @@ _CERTAINLY_VALID = {
 _LARGEST = {"int32": 2**31 - 1, "int64": 2**63 - 1, "float": 3.4e38, "double": 1.7e308}
 
 
-def validate(value: Any, schema: Schema) -> Outcome:
+def validate(value: Any, schema: Schema) -> Match:
     """`value` must have been through `structure.defaulted`."""
     kind = "integer" if isinstance(value, float) and value.is_integer() else _TYPES.get(type(value), "null")
     if kind == "null":
         if (schema.get("type") or schema.get(INT_OR_STRING)) and not schema.get("nullable"):
-            return Outcome.HIT
+            return Match.HIT
         return hit_if(schema.get("enum"))
     if kind not in types(schema):
-        return Outcome.HIT
+        return Match.HIT
     checks = _KEYWORDS[kind]
     return _worst(checks[keyword](value, schema) for keyword in schema if keyword in checks)
 
 
-def _worst(outcomes: Iterable[Outcome]) -> Outcome:
-    return max(outcomes, default=Outcome.SAFE)
+def _worst(outcomes: Iterable[Match]) -> Match:
+    return max(outcomes, default=Match.SAFE)
 
 
 @lru_cache(maxsize=256)
@@ -72,62 +72,60 @@ def _compiled(pattern: str) -> Any:
         return None
 
 
-def _pattern(value: str, schema: Schema) -> Outcome:
+def _pattern(value: str, schema: Schema) -> Match:
     compiled = _compiled(schema["pattern"])
-    return Outcome.UNSURE if compiled is None else hit_if(not compiled.search(value))
+    return Match.UNSURE if compiled is None else hit_if(not compiled.search(value))
 
 
-def _string_format(value: str, schema: Schema) -> Outcome:
+def _string_format(value: str, schema: Schema) -> Match:
     usual = _CERTAINLY_VALID.get(schema["format"])
-    return Outcome.SAFE if usual and re.fullmatch(usual, value, re.ASCII) else Outcome.UNSURE
+    return Match.SAFE if usual and re.fullmatch(usual, value, re.ASCII) else Match.UNSURE
 
 
-def _number_format(value: float, schema: Schema) -> Outcome:
+def _number_format(value: float, schema: Schema) -> Match:
     # Whether a server checks the range depends on its version.
-    return Outcome.UNSURE if abs(value) > _LARGEST.get(schema["format"], abs(value)) else Outcome.SAFE
+    return Match.UNSURE if abs(value) > _LARGEST.get(schema["format"], abs(value)) else Match.SAFE
 
 
-def _multiple(value: float, schema: Schema) -> Outcome:
+def _multiple(value: float, schema: Schema) -> Match:
     factor = schema["multipleOf"]
     # The server divides floating-point numbers, with a tolerance.
     if not (float(value).is_integer() and float(factor).is_integer() and factor > 0):
-        return Outcome.UNSURE
+        return Match.UNSURE
     return hit_if(value % factor)
 
 
-def _duplicates(values: list[Any]) -> Outcome:
+def _duplicates(values: list[Any]) -> Match:
     return hit_if(len(set(map(canonical, values))) < len(values))
 
 
-def _list_type(value: list[Any], schema: Schema) -> Outcome:
+def _list_type(value: list[Any], schema: Schema) -> Match:
     if schema[LIST_TYPE] == "map":
         keys = schema.get(LIST_KEYS) or ()
         return _duplicates(
             [[item.get(key) for key in keys] if isinstance(item, dict) else item for item in value]
         )
-    return _duplicates(value) if schema[LIST_TYPE] == "set" else Outcome.SAFE
+    return _duplicates(value) if schema[LIST_TYPE] == "set" else Match.SAFE
 
 
-def _properties(value: dict[str, Any], schema: Schema) -> Outcome:
+def _properties(value: dict[str, Any], schema: Schema) -> Match:
     return _worst(
         validate(value[name], child) for name, child in schema["properties"].items() if name in value
     )
 
 
-def _additional(value: dict[str, Any], schema: Schema) -> Outcome:
+def _additional(value: dict[str, Any], schema: Schema) -> Match:
     child = schema["additionalProperties"]
-    return (
-        _worst(validate(item, child) for item in value.values()) if isinstance(child, dict) else Outcome.SAFE
-    )
+    return _worst(validate(item, child) for item in value.values()) if isinstance(child, dict) else Match.SAFE
 
 
-def _one_of(value: Any, schema: Schema) -> Outcome:
+def _one_of(value: Any, schema: Schema) -> Match:
     outcomes = [validate(value, branch) for branch in schema["oneOf"]]
-    passed = outcomes.count(Outcome.SAFE)
-    return Outcome.UNSURE if Outcome.UNSURE in outcomes and passed < 2 else hit_if(passed != 1)
+    passed = outcomes.count(Match.SAFE)
+    return Match.UNSURE if Match.UNSURE in outcomes and passed < 2 else hit_if(passed != 1)
 
 
-_Keyword = Callable[[Any, Schema], Outcome]
+_Keyword = Callable[[Any, Schema], Match]
 
 
 def _sizes(noun: str) -> dict[str, _Keyword]:
@@ -137,23 +135,23 @@ def _sizes(noun: str) -> dict[str, _Keyword]:
     }
 
 
-def _past(value: float, bound: float, exclusive: bool | None) -> Outcome:
+def _past(value: float, bound: float, exclusive: bool | None) -> Match:
     # Against a whole number, the server cuts the fraction off the bound.
     if value == int(bound) != bound:
-        return Outcome.UNSURE
+        return Match.UNSURE
     return hit_if(value >= bound if exclusive else value > bound)
 
 
-def _enum(value: Any, schema: Schema) -> Outcome:
+def _enum(value: Any, schema: Schema) -> Match:
     values = schema["enum"] or [value]
     if value in values if isinstance(value, str) else canonical(value) in map(canonical, values):
-        return Outcome.SAFE
+        return Match.SAFE
     # The server first converts the value to each entry's Go type, which makes 1 of 1.5 and "a" of 97.
     converted = type(value) is float and int(value) in values
     converted |= type(value) is int and any(
         isinstance(each, str) and list(map(ord, each)) == [value] for each in values
     )
-    return Outcome.UNSURE if converted else Outcome.HIT
+    return Match.UNSURE if converted else Match.HIT
 
 
 _ANY: dict[str, _Keyword] = {
@@ -161,7 +159,7 @@ _ANY: dict[str, _Keyword] = {
     "allOf": lambda value, schema: _worst(validate(value, branch) for branch in schema["allOf"]),
     "anyOf": lambda value, schema: min(validate(value, branch) for branch in schema["anyOf"] or [{}]),
     "oneOf": _one_of,
-    "not": lambda value, schema: Outcome(Outcome.HIT - validate(value, schema["not"])),
+    "not": lambda value, schema: Match(Match.HIT - validate(value, schema["not"])),
     RULES: lambda value, schema: _worst(evaluate(rule["rule"], value, schema) for rule in schema[RULES]),
 }
 _NUMBER: dict[str, _Keyword] = _ANY | {
@@ -188,6 +186,6 @@ _KEYWORDS: dict[str, dict[str, _Keyword]] = {
         "required": lambda value, schema: hit_if(set(schema["required"]) - value.keys()),
         "properties": _properties,
         "additionalProperties": _additional,
-        EMBEDDED: lambda value, schema: Outcome.UNSURE,
+        EMBEDDED: lambda value, schema: Match.UNSURE,
     },
 }

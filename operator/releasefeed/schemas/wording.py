@@ -3,8 +3,8 @@
 import re
 
 from releasefeed.api.text import counted, printable, shorten
+from releasefeed.manifests.paths import FieldPath, write_path
 from releasefeed.schemas.difference import Difference, Place
-from releasefeed.schemas.paths import FieldPath, write_path
 
 Group = list[tuple[Place, Difference]]
 

@@ -13,13 +13,13 @@ from pathlib import PurePosixPath
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import CrdLocation, Forge, GuideLocation
 from releasefeed.api.text import printable, shorten
-from releasefeed.sources import names
+from releasefeed.net.content import Kind, Resource
+from releasefeed.net.session import Session
+from releasefeed.net.urls import Url
+from releasefeed.sources import filenames
+from releasefeed.sources.release_bodies import Spool
 from releasefeed.sources.remote import VERSION, Manifest, RemoteSource
-from releasefeed.sources.resources import Kind, Resource
-from releasefeed.sources.session import Session
 from releasefeed.sources.source import Asset, Document
-from releasefeed.sources.spool import Spool
-from releasefeed.sources.urls import Url
 
 LINK_MODE = "120000"  # Git's mode for a symbolic link
 
@@ -68,16 +68,16 @@ class ForgeSource(RemoteSource):
     def documents(self) -> list[Document]:
         if self._spec.path is None:
             return self._published()
-        return names.notes_among(self._notes(self._spec.path, self._spec.ref))
+        return filenames.notes_among(self._notes(self._spec.path, self._spec.ref))
 
     def guides(self, location: GuideLocation) -> list[Document]:
         ref = location.ref or self._spec.ref
         files = self._notes(location.path, ref, links_fail=True)
-        return names.guides_among(files, self._place(location.path, ref))
+        return filenames.guides_among(files, self._place(location.path, ref))
 
     def metadata(self, assets: Mapping[str, Asset]) -> str | None:
-        if asset := assets.get(names.METADATA):
-            return self._text(self._asset(asset), f"the asset {names.METADATA} of {self._repository}")
+        if asset := assets.get(filenames.METADATA):
+            return self._text(self._asset(asset), f"the asset {filenames.METADATA} of {self._repository}")
         if self._spec.path is not None and self._metadata_texts is None:
             self._metadata_texts = self._metadata_beside(_tidy(self._spec.path), self._spec.ref)
         return next(iter(self._metadata_texts or ()), None)
@@ -100,9 +100,11 @@ class ForgeSource(RemoteSource):
 
     def _metadata_beside(self, path: str, ref: str | None) -> list[str]:
         """Among the notes, beside their folder, or at the top of the repository."""
-        inside = str(PurePosixPath(path, names.METADATA))
+        inside = str(PurePosixPath(path, filenames.METADATA))
         files = [file for file in self._files(path, ref, watch=True) if file.path == inside]
-        for other in dict.fromkeys([str(PurePosixPath(path).parent / names.METADATA), names.METADATA]):
+        for other in dict.fromkeys(
+            [str(PurePosixPath(path).parent / filenames.METADATA), filenames.METADATA]
+        ):
             # Its absence is not watched, since asking again for what is missing cannot be conditional.
             if not files and self._files(other, ref, watch=False):
                 files = self._files(other, ref, watch=True)
@@ -112,7 +114,7 @@ class ForgeSource(RemoteSource):
         return [
             (below or PurePosixPath(file.path).name, self._document(file, ref, links_fail=links_fail))
             for below, file in self._visible(path, ref, watch=True)
-            if not below or names.is_notes(below)
+            if not below or filenames.is_notes(below)
         ]
 
     def _manifests(self, location: CrdLocation, tag: str, assets: Mapping[str, Asset]) -> list[Manifest]:
@@ -122,7 +124,7 @@ class ForgeSource(RemoteSource):
         paths = {ref: _tidy((location.path or "").replace(VERSION, ref)) for ref in tags}
         ref = next((ref for ref in tags if self._files(paths[ref], ref, watch=False)), tag)
         found = self._visible(paths[ref], ref, watch=False)
-        files = [file for below, file in found if not below or names.is_manifest(below)]
+        files = [file for below, file in found if not below or filenames.is_manifest(below)]
         if not files:
             place = self._place(paths[ref], ref)
             raise FeedError(Reason.NOT_FOUND, f"{place} holds no YAML or JSON; check crds")
@@ -163,7 +165,7 @@ class ForgeSource(RemoteSource):
         if not files:
             raise self._not_found(self._place(path, ref))
         relative = [(file.path.removeprefix(path).lstrip("/"), file) for file in files]
-        return [(below, file) for below, file in relative if not names.is_hidden(below)]
+        return [(below, file) for below, file in relative if not filenames.is_hidden(below)]
 
     def _document(self, file: File, ref: str | None, *, links_fail: bool = False) -> Document:
         """A link reads as empty, which marks notes as missing. Of a guide, only a failure would tell."""
@@ -171,7 +173,7 @@ class ForgeSource(RemoteSource):
         if file.is_link and links_fail:
             return Document(name, partial(_refuse_link, name))
         if isinstance(content, bytes):
-            return Document(name, partial(names.as_text, content, name), url=_link(file.url))
+            return Document(name, partial(filenames.as_text, content, name), url=_link(file.url))
         return Document(name, partial(self._text, content, name), url=_link(file.url))
 
     def _place(self, path: str, ref: str | None) -> str:

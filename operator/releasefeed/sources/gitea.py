@@ -4,9 +4,9 @@ from urllib.parse import quote
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import LISTING_PAGES
-from releasefeed.sources.hublike import Content, HubLike, Tree
+from releasefeed.net.content import Kind, Resource
+from releasefeed.sources.github_api import Content, HubLike, Tree
 from releasefeed.sources.listings import read_json
-from releasefeed.sources.resources import Kind, Resource
 
 
 class Gitea(HubLike):

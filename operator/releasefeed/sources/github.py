@@ -13,14 +13,14 @@ from urllib.parse import quote
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import LISTING_PAGES
 from releasefeed.api.suffixes import MANIFEST_SUFFIXES, NOTES_SUFFIXES
-from releasefeed.sources import names
+from releasefeed.net.content import Kind, Resource
+from releasefeed.net.hosts import PUBLIC_APIS
+from releasefeed.net.urls import Url
+from releasefeed.sources import filenames
 from releasefeed.sources.forge import File
-from releasefeed.sources.hosts import PUBLIC_APIS
-from releasefeed.sources.hublike import Content, HubLike, Tree
+from releasefeed.sources.github_api import Content, HubLike, Tree
 from releasefeed.sources.listings import Items, read_json
-from releasefeed.sources.resources import Kind, Resource
 from releasefeed.sources.source import Asset
-from releasefeed.sources.urls import Url
 
 PUBLIC_RAW = "https://raw.githubusercontent.com"
 _DIRECTORY_CAP = 1000
@@ -72,7 +72,7 @@ class GitHub(HubLike):
             waiting += [
                 entry.path
                 for entry in entries
-                if entry.type == "dir" and not names.is_hidden(entry.path.rpartition("/")[2])
+                if entry.type == "dir" and not filenames.is_hidden(entry.path.rpartition("/")[2])
             ]
             if (whole := self._whole_folder(path, ref, watch, len(entries), len(waiting))) is not None:
                 return whole

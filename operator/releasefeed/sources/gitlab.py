@@ -8,11 +8,11 @@ from urllib.parse import quote, unquote, urlencode
 from pydantic import BaseModel, Field
 
 from releasefeed.api.errors import FeedError
+from releasefeed.net.content import Kind, Resource
+from releasefeed.net.urls import Url
 from releasefeed.sources.forge import LINK_MODE, File, ForgeSource, Release
 from releasefeed.sources.listings import Items, read_pages
-from releasefeed.sources.resources import Kind, Resource
 from releasefeed.sources.source import Asset
-from releasefeed.sources.urls import Url
 
 _PAGE_SIZE = 100
 _UPLOAD = re.compile(

@@ -4,12 +4,12 @@ from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from releasefeed.sources import names
+from releasefeed.net.content import Kind, Resource
+from releasefeed.net.session import Session
+from releasefeed.net.urls import Url
+from releasefeed.sources import filenames
 from releasefeed.sources.remote import RemoteSource
-from releasefeed.sources.resources import Kind, Resource
-from releasefeed.sources.session import Session
 from releasefeed.sources.source import Document
-from releasefeed.sources.urls import Url
 
 
 class HttpNotes(RemoteSource):
@@ -21,4 +21,4 @@ class HttpNotes(RemoteSource):
     def documents(self) -> list[Document]:
         url = self._resource.url
         document = Document(str(url), partial(self._text, self._resource, str(url)), url=url.without_query)
-        return [names.named(PurePosixPath(unquote(url.path)).name, document)]
+        return [filenames.named(PurePosixPath(unquote(url.path)).name, document)]

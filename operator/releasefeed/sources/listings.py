@@ -11,10 +11,10 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import LISTING_PAGES, MIB
-from releasefeed.sources.refusals import TRY_AGAIN, cut_short
-from releasefeed.sources.resources import Resource
-from releasefeed.sources.session import Session
-from releasefeed.sources.urls import Url
+from releasefeed.net.content import Resource
+from releasefeed.net.http_errors import TRY_AGAIN, cut_short
+from releasefeed.net.session import Session
+from releasefeed.net.urls import Url
 
 T = TypeVar("T")
 Items = Annotated[list[T], Field(fail_fast=True)]

@@ -11,7 +11,7 @@ from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import NOTES_BYTES
 from releasefeed.api.suffixes import MANIFEST_SUFFIXES
 from releasefeed.api.versions import split_tag, version_in_file_name
-from releasefeed.sources import names
+from releasefeed.sources import filenames
 from releasefeed.sources.source import Asset, Document
 
 if TYPE_CHECKING:  # pydantic is slow to load
@@ -30,22 +30,22 @@ class LocalNotes:
         if self._path is None:
             return [Document("standard input", self._standard_input)]
         if _is_folder(self._path):
-            return names.notes_among(_notes_under(self._path))
-        return [names.named(self._path.name, _document(self._path))]
+            return filenames.notes_among(_notes_under(self._path))
+        return [filenames.named(self._path.name, _document(self._path))]
 
     def guides(self, location: "GuideLocation") -> list[Document]:
         folder = self._beside(location.path)
         if folder is None:
             raise FeedError(Reason.NOT_FOUND, f"{location.path} is not beside the notes; check guides")
         files = _notes_under(folder) if _is_folder(folder) else [(folder.name, _document(folder))]
-        return names.guides_among(files, str(folder))
+        return filenames.guides_among(files, str(folder))
 
     def metadata(self, assets: Mapping[str, Asset]) -> str | None:
         return self._metadata
 
     @cached_property
     def _metadata(self) -> str | None:
-        path = self._beside(names.METADATA)
+        path = self._beside(filenames.METADATA)
         return _read(path) if path else None
 
     def crds(
@@ -88,7 +88,7 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     try:
         with os.scandir(folder) as listing:
             entries = sorted(
-                (entry.name, entry.is_dir()) for entry in listing if not names.is_hidden(entry.name)
+                (entry.name, entry.is_dir()) for entry in listing if not filenames.is_hidden(entry.name)
             )
     except OSError as error:
         raise _unreadable(folder, error) from error
@@ -103,7 +103,7 @@ def _notes_under(folder: Path) -> list[tuple[str, Document]]:
     return [
         (file.relative_to(folder).as_posix(), _document(file))
         for file in _walk(folder)
-        if names.is_notes(file.name)
+        if filenames.is_notes(file.name)
     ]
 
 
@@ -126,13 +126,13 @@ def _read(path: Path) -> str:
         with path.open("rb") as file:
             # Asking for the limit sets that much memory aside, which is slow. A pipe has no size.
             size = os.fstat(file.fileno()).st_size or NOTES_BYTES
-            return names.as_text(file.read(min(size, NOTES_BYTES) + 1), str(path))
+            return filenames.as_text(file.read(min(size, NOTES_BYTES) + 1), str(path))
     except OSError as error:
         raise _unreadable(path, error) from error
 
 
 def _read_standard_input() -> str:
-    return names.as_text(sys.stdin.buffer.read(NOTES_BYTES + 1), "standard input")
+    return filenames.as_text(sys.stdin.buffer.read(NOTES_BYTES + 1), "standard input")
 
 
 def _unreadable(path: Path, error: OSError) -> FeedError:

@@ -10,12 +10,12 @@ from urllib.parse import quote, unquote
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import CrdLocation, GuideLocation
 from releasefeed.api.limits import CRD_BYTES, MIB
-from releasefeed.sources.cache import writing_to
-from releasefeed.sources.names import as_text
-from releasefeed.sources.resources import Kind, Resource
-from releasefeed.sources.session import Session
+from releasefeed.net.cache import writing_to
+from releasefeed.net.content import Kind, Resource
+from releasefeed.net.session import Session
+from releasefeed.net.urls import Url
+from releasefeed.sources.filenames import as_text
 from releasefeed.sources.source import Asset, Document
-from releasefeed.sources.urls import Url
 
 VERSION = "{version}"
 Manifest = tuple[str, Resource | bytes]  # a file's name, and where it is or what it holds

@@ -1,56 +1,40 @@
 """The plan, as one pure function that the operator and the command line share."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
+from releasefeed.api.comparison import Comparison, CrdsState
+from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.feed import FeedSpec, UpgradeSpec
-from releasefeed.api.plan import (
-    Affected,
-    ClusterFacts,
-    FindingType,
-    Hop,
-    Plan,
-    State,
-    Unchecked,
-    UncheckedReason,
-    Verdict,
-)
-from releasefeed.api.release import Basis, Comparison, CrdsState, Finding, Release, Timing
+from releasefeed.api.finding import Timing
+from releasefeed.api.plan import Hop, Plan, Unchecked, UncheckedReason, Verdict
+from releasefeed.api.planned import FindingType, State
+from releasefeed.api.release import Release
 from releasefeed.api.versions import Version, version_of
 from releasefeed.upgrade.bundled import bundled_moves
-from releasefeed.upgrade.changes import Mention, changes_in_notes, mentions_in
+from releasefeed.upgrade.findings.mentions import Mention, changes_in_notes, mentions_in
+from releasefeed.upgrade.findings.states import StateRules
+from releasefeed.upgrade.inputs import Examine, PlanInputs
 from releasefeed.upgrade.requirements import requirements_of, restates_met_minimum
 from releasefeed.upgrade.route import Route, Stability, find_route
-from releasefeed.upgrade.states import Judge
 from releasefeed.upgrade.unchecked import absent_first_releases, absent_patches, uncompared_crds, unread_notes
 
-# Schema findings and the provider's API groups in; for each finding's id, the objects that it hits.
-Examine = Callable[[Sequence[Finding], Collection[str]], Mapping[str, Affected]]
 
-
-def make_plan(
-    spec: FeedSpec,
-    releases: Iterable[Release],
-    installed: Version | Unchecked,
-    *,
-    cluster: ClusterFacts | None = None,
-    examine: Examine | None = None,
-    doubts: Sequence[Unchecked] = (),
-) -> Plan:
-    """`installed` is a version, or why there is none. `doubts` is what the caller could not look at."""
+def make_plan(inputs: PlanInputs) -> Plan:
+    spec, releases, installed, doubts = inputs.spec, inputs.releases, inputs.installed, inputs.unchecked
     if isinstance(installed, Unchecked):
         target = (spec.upgrade and spec.upgrade.target) or ""
-        return with_doubts(Plan(target=target, verdict=Verdict.UNKNOWN), [*doubts, installed])
+        return with_unchecked(Plan(target=target, verdict=Verdict.UNKNOWN), [*doubts, installed])
     ordered = sorted(releases, key=lambda release: release.semver)
     route = find_route(spec, stability_of(ordered), installed)
     plan = Plan(installed=route.installed.text, target=route.target.text, verdict=Verdict.UNKNOWN)
     if route.problem:
         # With a failing feed, "not a release" would only be a guess.
-        return with_doubts(plan, doubts if doubts and not ordered else [*doubts, route.problem])
-    planner = _Planner(spec, ordered, route, cluster or ClusterFacts())
+        return with_unchecked(plan, doubts if doubts and not ordered else [*doubts, route.problem])
+    planner = _Planner(spec, ordered, route, inputs.cluster)
     planner.add_requirements()
     planner.add_notes()
-    planner.add_schema_changes(examine)
+    planner.add_schema_changes(inputs.examine)
     planner.add_follow_ups()
     plan.hops, plan.warnings = planner.hops, planner.judge.unused(route.installed, route.target)
     plan.warnings += absent_patches(route, stability_of(ordered))
@@ -60,10 +44,10 @@ def make_plan(
     plan.verdict = (
         Verdict.ACTION_REQUIRED if plan.open else Verdict.CLEAR if route.hops else Verdict.UP_TO_DATE
     )
-    return with_doubts(plan, [*doubts, *planner.unchecked])
+    return with_unchecked(plan, [*doubts, *planner.unchecked])
 
 
-def with_doubts(plan: Plan, doubts: Sequence[Unchecked]) -> Plan:
+def with_unchecked(plan: Plan, doubts: Sequence[Unchecked]) -> Plan:
     """The plan with more that is unchecked, so that it cannot pass."""
     verdict = Verdict.UNKNOWN if doubts and plan.verdict.passes else plan.verdict
     return plan.model_copy(update={"verdict": verdict, "unchecked": [*doubts, *plan.unchecked]})
@@ -87,7 +71,7 @@ class _Planner:
         self._releases = [release for release in releases if route.needs(release.semver)]
         self._versions = [release.semver for release in self._releases]
         self._ends = [end for _, end in route.hops]
-        self.judge = Judge(spec.upgrade or UpgradeSpec())
+        self.judge = StateRules(spec.upgrade or UpgradeSpec())
         self.unchecked: list[Unchecked] = []
         self.hops = [
             Hop(
@@ -175,7 +159,7 @@ def _schema_mentions(releases: list[Release], comparison: Comparison | None) -> 
     first: dict[str, Mention] = {}
     for release in sorted(releases, key=lambda release: release.prerelease):
         for mention in mentions_in(release, release.semver):
-            if mention.finding.basis == Basis.SCHEMA:
+            if not mention.finding.basis.from_notes:
                 first.setdefault(mention.finding.id, mention)
     if comparison is None or comparison.state != CrdsState.COMPARED:
         return list(first.values())  # The best evidence there is, until the ends are compared.

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.feed import FeedSpec
+from releasefeed.api.finding import Basis, Finding
 from releasefeed.api.ids import finding_id
-from releasefeed.api.plan import ClusterFacts
 from releasefeed.api.presets import all_presets, contracts_accepted_by, preset_named
-from releasefeed.api.release import Basis, Finding, Release
+from releasefeed.api.release import Release
 from releasefeed.api.versions import Version, parse_version
 
 _MINIMUM_WORD = re.compile(

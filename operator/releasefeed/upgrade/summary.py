@@ -1,6 +1,7 @@
 """A plan in one line."""
 
-from releasefeed.api.plan import Plan, PlannedFinding, State, Verdict
+from releasefeed.api.plan import Plan, Verdict
+from releasefeed.api.planned import PlannedFinding, State
 from releasefeed.api.text import counted, shorten
 
 

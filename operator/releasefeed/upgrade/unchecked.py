@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from releasefeed.api.comparison import Comparison, CrdsState
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.plan import Unchecked
 from releasefeed.api.plan import UncheckedReason as Reason
-from releasefeed.api.release import Comparison, CrdsState, NotesState, Release
+from releasefeed.api.release import NotesState, Release
 from releasefeed.api.versions import Version, first_of
 from releasefeed.upgrade.route import Route, Stability, series_after
 

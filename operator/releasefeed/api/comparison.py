@@ -1,0 +1,27 @@
+"""What differs between the install manifests of two releases."""
+
+from enum import StrEnum
+
+from pydantic import Field
+
+from releasefeed.api.changes import StockContainer
+from releasefeed.api.finding import Findings
+
+
+class CrdsState(StrEnum):
+    COMPARED = "Compared"
+    PENDING = "Pending"
+    UNAVAILABLE = "Unavailable"
+    NOT_CONFIGURED = "NotConfigured"
+
+
+class Comparison(Findings):
+    """What changed in the CRDs on the way to a release."""
+
+    from_: str = Field("", alias="from", description="The release whose CRDs are the starting point.")
+    state: CrdsState = Field(CrdsState.COMPARED, description="Whether the comparison was made.")
+    message: str | None = Field(None, description="Why it was not.")
+    groups: list[str] = Field(default_factory=list, description="The API groups of the provider's CRDs.")
+    truncated: bool | None = Field(None, description="True if a finding was cut for size.")
+    inputs: str | None = Field(None, description="A hash of what was compared.")
+    containers: list[StockContainer] | None = Field(None, description="The starting release's containers.")

@@ -1,0 +1,1 @@
+"""Kubernetes objects in YAML files and folders, read as kubectl reads them."""

@@ -1,0 +1,1 @@
+"""The one guarded HTTP client: addresses, deadlines, credentials, quota and the cache."""

@@ -1,0 +1,36 @@
+"""What every feed of a process shares: connections, rate limits, App tokens and the download cache."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from releasefeed.api.limits import MIB
+from releasefeed.net.addresses import Range
+from releasefeed.net.cache import Cache
+from releasefeed.net.client import Client
+from releasefeed.net.credentials import Credentials
+from releasefeed.net.session import Session
+
+
+class Network:
+    """Safe to use from many threads. `patience` is the seconds that a request may take to get going."""
+
+    def __init__(
+        self,
+        allowed: Sequence[Range] = (),
+        *,
+        cache_dir: Path,
+        cache_bytes: int = 512 * MIB,
+        patience: float = 30,
+    ) -> None:
+        self._client = Client(allowed, patience)
+        self._cache = Cache(cache_dir, cache_bytes)
+
+    def session(self, credentials: Credentials | None) -> Session:
+        return Session(self._client, self._cache, credentials)
+
+    def quotas(self) -> Mapping[str, int]:
+        """The requests left, by host."""
+        return self._client.quotas.remaining()
+
+    def close(self) -> None:
+        self._client.close()

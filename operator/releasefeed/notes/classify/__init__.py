@@ -1,0 +1,1 @@
+"""Whether an entry is a breaking change, a deprecation or a migration."""

@@ -1,0 +1,213 @@
+"""Text that describes no change: placeholders, introductions, counts, credits and pointers elsewhere."""
+
+from enum import Enum, auto
+from re import IGNORECASE
+
+from releasefeed.notes.classify import sentences
+from releasefeed.notes.classify.decision import states_a_change
+from releasefeed.notes.document.blocks import Block, Shape
+from releasefeed.notes.document.headings import FLAGGING, Role
+from releasefeed.notes.document.release_headings import release_heading
+from releasefeed.notes.patterns import Pattern
+
+
+class Kind(Enum):
+    NOTHING_CHANGED = auto()
+    # Says that there are breaking changes, and describes none.
+    ANNOUNCEMENT = auto()
+    OTHER = auto()
+
+
+_NOTHING = Pattern(
+    r"""\W*+(?:none|nothing(?: (?:has )?changed| yet| to \w+| here)?|no changes?(?: since .{1,30})?
+    | (?:there (?:are|were|is) |this (?:release|version) (?:has|contains|introduces|includes) )?no
+    [ ](?:[\w-]+ ){0,3}(?:changes?|deprecations?|removals?|actions?|issues|steps|notes)(?: (?:is|are))?
+    (?: (?:required|needed))? | none)(?: (?:in|for|with) this \w+| so far| at this time| known)?\W*+""",
+    IGNORECASE,
+)
+_FILLER = Pattern(
+    r"""\W*+(?:$ | (?:n/?a|tb[ad]|todo|wip|coming soon|null|placeholder|see more)\W*+$
+    | \d+ (?:new commits|breaking changes?|feature additions?|bugs? fixed|contributors)\b.{0,20}$
+    | (?:full |complete )?(?:change ?log|diff|changes)\W*+(?:https?://\S++|\S+\.\.\S++)$
+    | change(?:s|log) since \S++$ | \S++ made their first contribution | last (?:modified|updated)\b
+    | .{0,20}\breplace me\b | this list of changes was auto | this is an? (?:release candidate|(?:alpha|beta
+    |pre)[ -]?release)\b[^.]{0,30}\.(?: use it| if you find|$) | (?:warning\W++)?(?:release candidate|alpha
+    |beta)(?: release)? notes\W{0,4}(?:warning\W)?$)""",
+    IGNORECASE,
+)
+_ONLY_A_REFERENCE = Pattern(
+    r"(?:[\w ]{0,30}(?:issues?|PRs?|discussion)\b[\w :]{0,30})?(?:[\s(),]*+[#@][\w-]++)++\W*+", IGNORECASE
+)
+_CONTENTS_LINE = Pattern(r"""(?:<strong>)?<a href="#[^"]++">(?:(?!</a>).)*+</a>(?:</strong>)?\s*+""")
+_PARENTHESIS = Pattern(r"\([^()]*+\)\.?")
+_FRESH_INSTALL = Pattern(r"(?:for a (?:fresh|new) install|to install)[^.]*+\.?$", IGNORECASE)
+_THANKS = Pattern(r"\W*+(?:many |special |a (?:big|huge) )?thank(?:s| you)\b[^.]*+\W*+$", IGNORECASE)
+_PLURAL = r"""(?:(?:breaking|(?:backwards?-)?incompatible|non-backwards?[ -]compatible
+    |behaviou?r(?:al)?)(?: \w+)? changes|deprecations)"""
+_BREAKS = Pattern(r"breaking|incompatible|non-backward", IGNORECASE)
+# What an upgrade section says in every release.
+_PREAMBLE = Pattern(
+    r"""\b(?:on this page|(?:this (?:page|document|guide|section)|these notes) (?:details?|describes?|lists?
+    |covers?|outlines?|explains?|provides?|contains?)|upgrade an existing|general (?:documentation|guidance
+    |instructions))\b""",
+    IGNORECASE,
+)
+_ANNOUNCEMENT = Pattern(
+    rf"""\b(?:has|have|are|contains?|includes?|introduces?|brings|comes with|with|following|all|several|some
+    |of|the) (?:(?!no |not )[\w-]+ ){{0,4}}{_PLURAL}\b""",
+    IGNORECASE,
+)
+_ONLY_LEADS_IN = Pattern(
+    r"""(?:the following|these|changes that|this (?:release|version))(?: changes)? (?:(?:are|may be) breaking
+    |are not backwards?[ -]compatible|may break|requires? action|breaks (?:backwards? )?compatibility
+    |(?:has|contains|includes) (?:a|one) breaking change(?=:))[\w ]*+:
+    | breaking (?:backwards? )?compatibility(?: (?:from|with|since) \S+)?:""",
+    IGNORECASE,
+)
+_OF_THE_NEXT_RELEASE = Pattern(r"(?:The next|A future|An upcoming) (?:\w+ )?(?:release|version) will\b")
+_OF_THIS_RELEASE = Pattern(
+    r"\b(?:this (?:\w+ ){0,2}(?:\w*release|version)|there are)\b | ^\W*+(?:contains|includes)", IGNORECASE
+)
+_META = Pattern(
+    r"""\b(?:changes|(?:this|the following|next) section|read (?:this|these|them|carefully|through)
+    |(?:deprecation|support) policy|semver|semantic versioning|apologi[sz]e|inconvenience|feedback|questions)
+    \b""",
+    IGNORECASE,
+)
+_HYPOTHETICAL = Pattern(
+    r"\b(?:no|not|without|avoid|expect|future|upcoming|may|might|could|previous)\b", IGNORECASE
+)
+_INTRODUCTION = Pattern(
+    r"""\b(?:following|these|below|list of|some) (?:\w+ ){0,2}(?:changes|items|notes)\b
+    | \b(?:changes|notes) (?:\w+ ){0,2}below\b
+    | ^\W*+(?:please )?(?:read|review) (?:this|these|the following|carefully)\b""",
+    IGNORECASE,
+)
+_POINTER = Pattern(
+    r"""\W*+(?:https?://\S++$ | \S+\.md\W*+$ | (?:(?:the )?(?:full |detailed |complete )?(?:change ?log
+    |release notes)(?: for \S+)?\W*+(?:https?://\S++)?$) | (?:for [^,.]{1,80},? )?(?:please )?(?:see|refer to
+    |read|take a look|check(?: out)?|visit|view|consult|find)\b | (?:[\w.-]+ ){0,8}(?:can be found
+    |(?:is|are) (?:available|published|listed|documented|located) (?:at|in|on|here))\b
+    | (?:(?:container |docker )?images?:? |docker pull )?`?[\w.-]++/[\w./-]++:v?\d\S*+$
+    | (?:[\w-]+ ){0,4}v?\d+\.\d+\S*+(?: release| is out| released)?\W*+$
+    | (?:new |automated |patch )?release\W*+$)""",
+    IGNORECASE,
+)
+_READERS = Pattern(
+    r"Th(?:is|ese) (?:document|guide|page|notes)\b.{0,200}\b(?:for|at) (.{1,200}?)(?:\.$|\. |$)"
+)
+_AND = Pattern(r",? (?:and|or) |, ")
+_BUILDERS = Pattern(
+    r"""\b(?:developers|implement[eo]rs|importers|go (?:api|types|library|packages?|modules?)
+    | (?:maintainers|authors) of (?:\w+ )?(?:providers|plugins) | (?:provider|plugin) (?:maintainers|authors))
+    \b""",
+    IGNORECASE,
+)
+_ASIDE = Pattern(
+    r"""\(.*\)
+    | see more
+    | more details.*
+    | .*\bmust read\b.*
+    | click .*
+    | release notes for .*
+    | .*\d\.\d+ compared to .*""",
+    IGNORECASE,
+)
+
+
+def kind_of(block: Block, role: Role) -> Kind | None:
+    text = block.text
+    if role not in FLAGGING and is_contents_line(block):
+        return Kind.OTHER
+    # An item that is long, or cites its pull request, is a change unless it is a credit.
+    if block.shape is Shape.ITEM and (len(text) > 70 or " (#" in text) and "first contribution" not in text:
+        return None
+    if len(text) < 100 and "no" in text.lower() and _NOTHING.fullmatch(text):
+        return Kind.NOTHING_CHANGED
+    if _FILLER.match(text):
+        return Kind.OTHER
+    if block.shape is not Shape.PARAGRAPH or len(text) > 600:
+        return None
+    if _THANKS.match(text) or _PARENTHESIS.fullmatch(text):
+        return Kind.OTHER
+    if block.label.flag and announces_breaks(block) and not states_a_change(text):
+        return Kind.ANNOUNCEMENT
+    if role is Role.UPGRADE and _FRESH_INSTALL.match(text):
+        return Kind.OTHER
+    if role in FLAGGING and _ONLY_A_REFERENCE.fullmatch(text):
+        return Kind.OTHER
+    if role in FLAGGING and _is_about_the_list(block):
+        return Kind.ANNOUNCEMENT
+    if role is Role.UPGRADE and _PREAMBLE.search(text) and "`" not in text:
+        return Kind.OTHER
+    return None
+
+
+def is_contents_line(block: Block) -> bool:
+    """True for a link to another part of the same page, which says it all again."""
+    return '="#' in block.html[:30] and bool(_CONTENTS_LINE.fullmatch(block.html))
+
+
+def _is_about_the_list(block: Block) -> bool:
+    text = block.text
+    if not (_ANNOUNCEMENT.search(text) or _INTRODUCTION.search(text) or is_pointer(block)):
+        return False
+    return not states_a_change(text)
+
+
+def introduces(block: Block) -> bool:
+    """True for a paragraph that, beside a list of changes, only talks about them."""
+    text = block.text
+    return (
+        block.shape is Shape.PARAGRAPH
+        and "`" not in text
+        and bool(_META.search(text))
+        and not states_a_change(text)
+    )
+
+
+def role_led_into(text: str) -> Role | None:
+    """What "This release has the following breaking changes:" makes of the list below it."""
+    if len(text) < 120 and _ONLY_LEADS_IN.fullmatch(text):
+        return Role.BREAKING
+    last = sentences.split(text)[-1] if text.endswith(":") else ""
+    if not (_BREAKS.search(last) and _ANNOUNCEMENT.search(last)):
+        return None
+    if _OF_THE_NEXT_RELEASE.match(last):
+        return Role.UPCOMING
+    return None if _HYPOTHETICAL.search(last) else Role.BREAKING
+
+
+def announces_breaks(block: Block) -> bool:
+    """True for "This release has breaking changes; see the guide"."""
+    text = block.text
+    if "breaking" not in text or block.shape is not Shape.PARAGRAPH:
+        return False
+    return any(
+        _ANNOUNCEMENT.search(sentence)
+        and _OF_THIS_RELEASE.search(sentence)
+        and not _HYPOTHETICAL.search(sentence)
+        for sentence in sentences.split(text)
+    )
+
+
+def is_pointer(block: Block) -> bool:
+    """True for text that only sends the reader elsewhere, or only names the release."""
+    if len(block.text) > 300 or block.children:
+        return False
+    whole_link = block.html.startswith("<a ") and block.html.endswith("</a>") and block.html.count("<a ") == 1
+    if block.shape is Shape.ITEM:
+        return bool(_POINTER.match(block.text)) and ("http" in block.html or ".md" in block.text)
+    return whole_link or bool(_POINTER.match(block.text))
+
+
+def addresses_developers(block: Block) -> bool:
+    """True for "This guide is for provider authors", and not where it names other readers too."""
+    match = _READERS.match(block.text) if block.shape is Shape.PARAGRAPH else None
+    return match is not None and all(map(_BUILDERS.search, _AND.split(match[1])))
+
+
+def is_aside(title: str) -> bool:
+    """True for a heading that names nothing, such as "See More"."""
+    release = release_heading(title)
+    return bool((release and release.tidy) or (len(title) < 200 and _ASIDE.fullmatch(title)))

@@ -1,0 +1,114 @@
+"""The labels in front of an entry: `[CHANGE]`, `feat(api)!:`, `clusterctl:`, an emoji, a commit hash."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from releasefeed.notes.document.headings import Role, role_of
+from releasefeed.notes.patterns import Pattern
+
+_ONE = r"""(?::[a-z_]{2,30}: ?+ | [^\w\s`"'“(\[<$./-]{1,8}+ ?+ | \[\#\d++\]\[[\w-]{1,40}+\] ++
+    | \[[^\[\]]{1,40}+\](?::? ++|(?=\[[^\[\]]{1,40}+\][ :\[])) | \([A-Z][A-Za-z]{2,19}+\) ++
+    | (?:\#\d++|`?[0-9a-f]{7,40}+`?|\[`?[0-9a-f]{7,40}+`?\]|\[\#\d++\]):? ++(?:- )? | \(SEMVER-[A-Z]++\) ++
+    | \d{3,6}+ (?=[A-Z][a-z]++ [a-z`])
+    | [\w`][\w`/&,. -]{0,40}+(?:\([^()]{1,40}+\))?!?: ++)"""
+_LABELS = Pattern(rf"{_ONE}{{1,5}}+(?=\S)")
+_EACH = Pattern(_ONE)
+_TYPE = Pattern(r"\[?([^()\[\]!:]*+)(?:\(([^()]++)\))?(!)?[\]: ]*+")
+_REFERENCE = Pattern(
+    r"""`?[0-9a-f]{7,40}`?
+    | #?\d+
+    | (?i:release[- /]v?\d.* | cherry[- ]?pick.* | backport.* | automated cherry.*)"""
+)
+_SIGNS = {
+    "warning-sign": ("⚠", ":warning:", "❗", "‼", "🚨", ":exclamation:", ":rotating_light:"),
+    "flag-breaking": ("💥", ":boom:", "🛑", "SEMVER-MAJOR"),
+}
+_EMOJI_ROLES = {
+    "✨": Role.FEATURE,
+    ":sparkles:": Role.FEATURE,
+    "🐛": Role.FIX,
+    ":bug:": Role.FIX,
+    "📖": Role.DOCUMENTATION,
+    ":book:": Role.DOCUMENTATION,
+}
+# Of several labels, the one that comes first here counts: "fix: docs: ..." is documentation.
+_PRECEDENCE = (
+    Role.BREAKING,
+    Role.DEPRECATED,
+    Role.REMOVED,
+    Role.INTERNAL,
+    Role.DOCUMENTATION,
+    Role.NOTICE,
+    Role.UPGRADE,
+    Role.SECURITY,
+    Role.FIX,
+    Role.FEATURE,
+    Role.DEPENDENCIES,
+    Role.HOUSEKEEPING,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    role: Role | None = None
+    # The name of the rule that reads a label as a breaking flag.
+    flag: str = ""
+    # Tagged [CHANGE], which by a widespread convention means that users may be affected.
+    is_change: bool = False
+    component: str = ""
+    # The labels that say what the entry is about, without those that only sort it.
+    subject: str = ""
+    length: int = 0
+
+
+_REACH = 200
+_UNLABELLED = Label()
+
+
+def label_of(text: str) -> Label:
+    return _label_of(text[:_REACH])
+
+
+@lru_cache(maxsize=8192)
+def _label_of(text: str) -> Label:
+    if ": " not in text and text[:7].istitle() and text[:1].isalpha():
+        return _UNLABELLED
+    match = _LABELS.match(text)
+    return _read(match[0]) if match else _UNLABELLED
+
+
+@lru_cache(maxsize=4096)
+def _read(labels: str) -> Label:
+    roles, flag, is_change, components = set(), "", False, []
+    for label in _EACH.findall(labels):
+        flag = next((name for name, signs in _SIGNS.items() if any(s in label for s in signs)), flag)
+        roles |= {role for emoji, role in _EMOJI_ROLES.items() if emoji in label}
+        parts = _TYPE.fullmatch(label.strip("() ") if label[0] == "(" else label)
+        if not parts or not any(map(str.isalnum, label)) or _REFERENCE.fullmatch(name := parts[1].strip()):
+            continue
+        flag = "flag-exclamation" if parts[3] else flag
+        is_change |= (label.startswith("[") or name == "Change") and "CHANGE" in name.upper().split("/")
+        role = role_of(name)
+        if role is Role.BREAKING:
+            flag, role = "flag-breaking", None
+        elif role is Role.UPGRADE and "note" not in name.lower():
+            role = None
+            components.append(name)
+        elif role is None or role in (Role.INTERNAL, Role.FURNITURE):
+            components.append(name)
+        scopes = [scope.strip().lower() for scope in (parts[2] or name).split("/")]
+        if all(role_of(scope) is Role.INTERNAL for scope in scopes):
+            role = Role.INTERNAL
+        elif parts[2] and role_of(parts[2]) is Role.DOCUMENTATION:
+            role = Role.DOCUMENTATION
+        roles |= {role} if role else set()
+        components += [parts[2]] if parts[2] else []
+    names = [name for name in components if len(name.split()) <= 4]
+    return Label(
+        role=next((role for role in _PRECEDENCE if role in roles), None),
+        flag=flag,
+        is_change=is_change,
+        component=names[0].replace("`", "") if names else "",
+        subject="".join(f"{name}: " for name in components),
+        length=len(labels),
+    )

@@ -1,0 +1,1 @@
+"""The facts that an entry or a release states."""

@@ -1,0 +1,79 @@
+"""A migration's steps and commands. A numbered list is a procedure only if it tells the reader to act."""
+
+from releasefeed.api.finding import Step
+from releasefeed.api.text import shorten
+from releasefeed.notes.classify import sentences
+from releasefeed.notes.classify.wording import migrations
+from releasefeed.notes.classify.wording.vocabulary import TOOL
+from releasefeed.notes.document.blocks import Block, Shape
+from releasefeed.notes.patterns import Pattern
+
+_SHELLS = frozenset({"sh", "bash", "shell", "zsh", "console", "shell-session", "powershell", "pwsh", "cmd"})
+_COMMAND = Pattern(rf"\s*+(?:#.*+\s*+)*+(?:\$ |sudo |export |for \w+ in |{TOOL} )")
+_RUN = Pattern(rf"\b(?i:run(?:ning)?|execute)\b[^`.]{{0,30}}`([^`\s]++ [^`]++)` | `({TOOL} [^`\s]++ [^`]++)`")
+_PROMPT = Pattern(r"(?m)^\$ ")
+_LONGEST = 16_000
+
+
+def is_procedure(blocks: list[Block]) -> bool:
+    items = [block for block in blocks if block.shape is Shape.ITEM and block.number]
+    if not items:
+        return bool(blocks) and all(block.shape is Shape.CODE and _is_command(block) for block in blocks)
+    sample = items[:20]
+    acting = sum(map(is_step, sample))
+    return len(items) > 1 and 2 * acting >= len(sample)
+
+
+def is_step(item: Block) -> bool:
+    return item.shape is Shape.ITEM and bool(migrations.STEP.match(sentences.read(item.text[:300]).words))
+
+
+def procedure_in(entry: Block) -> list[Block]:
+    """The items of every procedure in an entry, in order."""
+    items: list[Block] = []
+    waiting = [entry]
+    while waiting:
+        children = waiting.pop().children
+        if is_procedure(children) and (
+            numbered := [c for c in children if c.shape is Shape.ITEM and c.number]
+        ):
+            items += numbered
+        else:
+            waiting += reversed(children)
+    return items
+
+
+def steps_of(entry: Block) -> list[Step]:
+    """A step for each numbered item; in prose, one for each command."""
+    if items := procedure_in(entry):
+        return [_step(item.walk()) for item in items]
+    steps, lead_in = [], ""
+    for block in entry.walk():
+        if block.shape is not Shape.CODE:
+            lead_in = block.text
+            steps += [
+                _made(sentence, match[1] or match[2])
+                for sentence in (sentences.split(lead_in) if "`" in lead_in else ())
+                if (match := _RUN.search(sentence)) and match[1]
+            ]
+        elif _is_command(block):
+            steps.append(_made(sentences.split(lead_in)[-1] if lead_in else "", block.text))
+    return steps
+
+
+def _step(blocks: list[Block]) -> Step:
+    commands = [block.text for block in blocks if block.shape is Shape.CODE and _is_command(block)]
+    text = "\n".join(
+        block.text for block in blocks if block.shape is not Shape.CODE or not _is_command(block)
+    )
+    if not commands and (match := _RUN.search(text)):
+        commands = [match[1] or match[2]]
+    return _made(text, "\n".join(commands))
+
+
+def _made(text: str, command: str) -> Step:
+    return Step(text=shorten(text, _LONGEST), command=shorten(_PROMPT.sub("", command), _LONGEST))
+
+
+def _is_command(code: Block) -> bool:
+    return code.language in _SHELLS or bool(_COMMAND.match(code.text))

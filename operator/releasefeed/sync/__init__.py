@@ -1,1 +1,0 @@
-"""The pipeline for one feed, shared by the operator and the command line."""

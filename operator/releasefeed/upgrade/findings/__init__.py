@@ -1,0 +1,1 @@
+"""Which findings a hop brings, and which of them concern this cluster."""

@@ -1,0 +1,26 @@
+"""All that a plan is made from. `pipeline.inputs` puts it together."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from releasefeed.api.affected import Affected
+from releasefeed.api.facts import ClusterFacts
+from releasefeed.api.feed import FeedSpec
+from releasefeed.api.finding import Finding
+from releasefeed.api.plan import Unchecked
+from releasefeed.api.release import Release
+from releasefeed.api.versions import Version
+
+# Findings and the provider's API groups in; for each finding's id, the objects that it hits.
+Examine = Callable[[Sequence[Finding], Collection[str]], Mapping[str, Affected]]
+
+
+@dataclass(frozen=True)
+class PlanInputs:
+    spec: FeedSpec
+    releases: Collection[Release]
+    installed: Version | Unchecked  # the version, or why there is none
+    cluster: ClusterFacts = field(default_factory=ClusterFacts)
+    examine: Examine | None = None
+    unchecked: Sequence[Unchecked] = ()  # what could not be looked at on the way here
+    name: str = ""  # of the feed

@@ -1,0 +1,247 @@
+import json
+import secrets
+
+import pytest
+
+from hack.testbed.controlplane import wait_until
+from hack.testbed.processes import free_port
+from releasefeed.cluster.client import Cluster, path_of
+from releasefeed.impact import examine_cluster
+from releasefeed.manifests.yamlio import load_documents
+from releasefeed.schemas.compare import compare_crds
+from tests.schemas import builders
+from tests.schemas.builders import compared, fields, version
+
+LIMITED = fields(size={"type": "integer", "maximum": 5})
+OLD = version(name="v0", storage=False)
+
+
+class Provider:
+    """An API group of this test's own."""
+
+    def __init__(self, plane, namespace, folder):
+        self.plane, self.namespace, self.folder = plane, namespace, folder
+        self.group = f"g{secrets.token_hex(4)}.impact.test"
+        self.cluster = Cluster(str(plane.kubeconfig))
+
+    def crd(self, *versions, **settings):
+        return builders.crd(*versions, group=self.group, **settings)
+
+    def install(self, *versions, **settings):
+        self.plane.apply(self.crd(*versions, **settings))
+        self.plane.kubectl("wait", "--for=condition=Established", f"crd/widgets.{self.group}")
+
+    def apply(self, name, spec, *, version="v1", manager="test"):
+        body = builders.widget(name, spec, group=self.group, version=version, namespace=self.namespace)
+        flags = ["--server-side", f"--field-manager={manager}"]
+        self.plane.kubectl("apply", *flags, "-f", "-", stdin=json.dumps(body))
+
+    def impact(self, old, new, *, cluster=None, namespace=None):
+        [finding] = compared(self.folder, old, new).breaking_changes
+        return examine_cluster(cluster or self.cluster, [finding], [self.group], namespace)[finding.id]
+
+    def limit_impact(self, **options):
+        return self.impact(self.crd(), self.crd(version(LIMITED)), **options)
+
+    def cluster_for(self, *grants):
+        """A client with only these rights, each the arguments of `kubectl create role` or `clusterrole`."""
+        self.plane.kubectl("create", "serviceaccount", "reader", "-n", self.namespace)
+        for role, resource in grants:
+            scope = ["-n", self.namespace, self.group]
+            self.plane.kubectl("create", role, *scope, "--verb=get,list", f"--resource={resource}")
+            subject = f"--serviceaccount={self.namespace}:reader"
+            self.plane.kubectl("create", f"{role}binding", *scope, f"--{role}={self.group}", subject)
+        return Cluster(str(self.plane.kubeconfig_for(self.namespace, "reader")))
+
+
+@pytest.fixture
+def provider(control_plane, namespace, tmp_path):
+    return Provider(control_plane, namespace, tmp_path)
+
+
+def names(affected):
+    return [each.name for each in affected.objects]
+
+
+def test_an_object_is_named_until_it_is_fixed(provider):
+    provider.install()
+    provider.apply("west", {"size": 9})
+    provider.apply("east", {"size": 1})
+    named = {"kind": "Widget", "namespace": provider.namespace, "name": "west"}
+    assert provider.limit_impact().to_json() == {"count": 1, "objects": [named]}
+
+    provider.apply("west", {"size": 5})
+    assert provider.limit_impact().proved_none
+
+
+def test_every_page_is_counted_and_each_kind_is_listed_once(provider, monkeypatch):
+    monkeypatch.setattr("releasefeed.cluster.client._PAGE_SIZE", 10)
+    provider.install(version(), OLD)
+    provider.apply("w00", {"size": 9})
+    path = path_of(f"{provider.group}/v1", "widgets", provider.namespace)
+    for number in range(1, 25):
+        provider.cluster.request(
+            "POST", path, body=builders.widget(f"w{number:02}", {"size": 9}, group=provider.group)
+        )
+    new = provider.crd(version(LIMITED), version(fields(), "v0", storage=False))
+    findings = compared(provider.folder, provider.crd(version(), OLD), new).breaking_changes
+    listed, items = [], provider.cluster.items
+    monkeypatch.setattr(
+        provider.cluster, "items", lambda path, **how: listed.append(path) or items(path, **how)
+    )
+
+    impacts = examine_cluster(provider.cluster, findings, [provider.group], None).values()
+
+    assert [(each.count, names(each)) for each in impacts] == [(25, [f"w{n:02}" for n in range(20)])] * 2
+    assert sum(path.endswith("/widgets") for path in listed) == 1
+
+
+def test_a_removed_version_names_the_managers_that_still_write_it(provider):
+    provider.install(version(), OLD)
+    provider.apply("aged", {"size": 1}, version="v0", manager="flux")
+    provider.apply("fresh", {"size": 1})
+    change = provider.crd(version(), OLD), provider.crd()
+
+    affected = provider.impact(*change)
+    assert (names(affected), affected.managers, affected.unproved) == (["aged"], ["flux"], None)
+
+    provider.apply("aged", {"size": 1}, manager="flux")
+    assert provider.impact(*change).proved_none
+
+    wipe = '{"metadata": {"managedFields": [{}]}}'
+    provider.plane.kubectl(
+        "patch", f"widgets.{provider.group}/aged", "-n", provider.namespace, "--type=merge", "-p", wipe
+    )
+    assert "no managedFields" in provider.impact(*change).unproved
+
+
+def test_a_version_in_stored_versions_is_affected_without_any_object(provider):
+    provider.install(version(name="v0"))
+    provider.install(version(), OLD)
+    change = provider.crd(version(), OLD), provider.crd()
+    name = f"widgets.{provider.group}"
+    assert provider.impact(*change).to_json()["objects"] == [
+        {"kind": "CustomResourceDefinition", "name": name}
+    ]
+
+    trim = '{"status": {"storedVersions": ["v1"]}}'
+    provider.plane.kubectl("patch", "crd", name, "--subresource=status", "--type=merge", "-p", trim)
+    assert provider.impact(*change).proved_none
+
+
+def test_a_version_of_a_later_hop_is_unproved_while_there_are_objects(provider):
+    provider.install()
+    later = version(name="v2", storage=False)
+    changes = [
+        (provider.crd(version(), later), provider.crd(version(), version(LIMITED, "v2", storage=False))),
+        (provider.crd(version(), later), provider.crd()),
+    ]
+    assert all(provider.impact(*change).proved_none for change in changes)
+
+    provider.apply("any", {"size": 1})
+    assert all("does not serve v2 of Widget" in provider.impact(*change).unproved for change in changes)
+
+
+def test_a_kind_that_is_not_installed_has_no_objects_unless_the_provider_is_missing(provider):
+    change = [provider.crd(), provider.crd(kind="Gadget")], provider.crd()
+    assert "no CRD of the provider's API groups" in provider.impact(*change).unproved
+    provider.install()
+    assert provider.impact(*change).proved_none
+
+
+def test_a_new_scope_is_in_the_way_even_without_objects(provider):
+    provider.install()
+    assert "must be deleted" in provider.impact(provider.crd(), provider.crd(scope="Cluster")).unproved
+
+
+def test_an_atomic_map_hits_only_objects_that_two_managers_share(provider):
+    tags = {"type": "object", "additionalProperties": {"type": "string"}}
+    granular, atomic = (
+        version(fields(tags=tags)),
+        version(fields(tags=tags | {"x-kubernetes-map-type": "atomic"})),
+    )
+    provider.install(granular)
+    provider.apply("own", {"tags": {"a": "1", "b": "2"}})
+    provider.apply("shared", {"tags": {"a": "1"}})
+    provider.apply("shared", {"tags": {"b": "2"}}, manager="other")
+    assert names(provider.impact(provider.crd(granular), provider.crd(atomic))) == ["shared"]
+
+
+def test_one_namespace_never_proves_anything(provider):
+    provider.install()
+    provider.apply("west", {"size": 9})
+    own, other = (
+        provider.limit_impact(namespace=provider.namespace),
+        provider.limit_impact(namespace="default"),
+    )
+    assert (names(own), names(other), other.unproved) == (["west"], [], "only namespace default was examined")
+
+
+def test_a_forbidden_list_names_the_missing_right(provider):
+    provider.install()
+    cluster = provider.cluster_for(("clusterrole", "customresourcedefinitions"))
+    expected = f"cannot list widgets.{provider.group}: forbidden; grant that right"
+    wait_until(lambda: provider.limit_impact(cluster=cluster).unproved == expected)
+
+
+def test_objects_are_named_without_the_right_to_read_crds(provider):
+    provider.install()
+    provider.apply("west", {"size": 9})
+    options = {
+        "cluster": provider.cluster_for(("role", f"widgets.{provider.group}")),
+        "namespace": provider.namespace,
+    }
+
+    wait_until(lambda: names(provider.limit_impact(**options)) == ["west"])
+    assert (
+        "cannot list customresourcedefinitions.apiextensions.k8s.io"
+        in provider.limit_impact(**options).unproved
+    )
+
+
+def test_a_conversion_webhook_that_is_down_proves_nothing(provider):
+    provider.install(version(), OLD)
+    provider.apply("west", {"size": 1})
+    webhook = {
+        "conversionReviewVersions": ["v1"],
+        "clientConfig": {"url": f"https://127.0.0.1:{free_port()}"},
+    }
+    provider.install(version(), OLD, conversion={"strategy": "Webhook", "webhook": webhook})
+    change = provider.crd(version(), OLD), provider.crd(version(), version(LIMITED, "v0", storage=False))
+
+    wait_until(lambda: f"cannot list widgets.{provider.group}" in (provider.impact(*change).unproved or ""))
+    provider.install(version(), OLD, conversion={"strategy": "None"})
+
+
+def test_an_api_server_that_is_down_proves_nothing(provider):
+    kubeconfig = provider.folder / "kubeconfig"
+    closed = f"https://127.0.0.1:{free_port()}"
+    kubeconfig.write_text(provider.plane.kubeconfig.read_text().replace(provider.plane.url, closed))
+    affected = provider.limit_impact(cluster=Cluster(str(kubeconfig)))
+    assert affected.unproved.endswith("the API server gave no answer")
+
+
+def test_the_azure_cluster_with_the_subnet_role_all_is_named(provider, corpus):
+    old, new = (corpus / "crds" / "cluster-api-provider-azure" / f"v1.{minor}.0.yaml" for minor in (16, 17))
+    [crd] = [
+        each
+        for each in load_documents(old.read_text(), "old")
+        if each["spec"]["names"]["kind"] == "AzureCluster"
+    ]
+    comparison = compare_crds([old], [new])
+    [finding] = comparison.breaking_changes
+    provider.plane.apply(crd)
+    provider.plane.kubectl("wait", "--for=condition=Established", f"crd/{crd['metadata']['name']}")
+
+    def impact_with(**roles):
+        for name, role in roles.items():
+            spec = {"location": "westus", "networkSpec": {"subnets": [{"name": "main", "role": role}]}}
+            kind = {"kind": "AzureCluster", "group": crd["spec"]["group"], "version": "v1beta1"}
+            provider.plane.apply(builders.widget(name, spec, namespace=provider.namespace, **kind))
+        return examine_cluster(provider.cluster, [finding], comparison.groups, None)[finding.id]
+
+    try:
+        assert names(impact_with(west="all", east="node")) == ["west"]
+        assert impact_with(west="node").proved_none
+    finally:
+        provider.plane.kubectl("delete", "crd", crd["metadata"]["name"])

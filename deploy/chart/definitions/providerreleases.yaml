@@ -205,6 +205,10 @@ spec:
                           context:
                             description: 'Schema only: what else of the schema it takes to judge an object, as JSON.'
                             type: string
+                          to:
+                            description: 'VersionAdded only: the field''s path in the new version, or the kind''s
+                              new version.'
+                            type: string
                     renames:
                       description: Old and new names.
                       type: array
@@ -249,7 +253,9 @@ spec:
                       - GateDefaultChanged
                       - VariableRemoved
                       - VariableRequired
+                      - VariableDefaultChanged
                       - EnvironmentRemoved
+                      - EnvironmentChanged
                       - WorkloadRemoved
                       - PortChanged
                       - SelectorChanged
@@ -395,6 +401,10 @@ spec:
                           context:
                             description: 'Schema only: what else of the schema it takes to judge an object, as JSON.'
                             type: string
+                          to:
+                            description: 'VersionAdded only: the field''s path in the new version, or the kind''s
+                              new version.'
+                            type: string
                     renames:
                       description: Old and new names.
                       type: array
@@ -439,7 +449,9 @@ spec:
                       - GateDefaultChanged
                       - VariableRemoved
                       - VariableRequired
+                      - VariableDefaultChanged
                       - EnvironmentRemoved
+                      - EnvironmentChanged
                       - WorkloadRemoved
                       - PortChanged
                       - SelectorChanged
@@ -611,6 +623,10 @@ spec:
                           context:
                             description: 'Schema only: what else of the schema it takes to judge an object, as JSON.'
                             type: string
+                          to:
+                            description: 'VersionAdded only: the field''s path in the new version, or the kind''s
+                              new version.'
+                            type: string
                     renames:
                       description: Old and new names.
                       type: array
@@ -655,7 +671,9 @@ spec:
                       - GateDefaultChanged
                       - VariableRemoved
                       - VariableRequired
+                      - VariableDefaultChanged
                       - EnvironmentRemoved
+                      - EnvironmentChanged
                       - WorkloadRemoved
                       - PortChanged
                       - SelectorChanged
@@ -759,6 +777,49 @@ spec:
               crdsTruncated:
                 description: True if a Schema finding was cut for size.
                 type: boolean
+              crdsLeftOut:
+                description: What was not read of the manifests compared.
+                type: array
+                items:
+                  type: string
+              crdsContainers:
+                description: The containers of the release that it was compared with.
+                type: array
+                items:
+                  description: A container as the provider's manifest ships it. What a cluster has besides, its
+                    user added.
+                  type: object
+                  required:
+                  - kind
+                  - workload
+                  - name
+                  properties:
+                    kind:
+                      description: The workload's kind.
+                      type: string
+                    namespace:
+                      description: The workload's namespace.
+                      type: string
+                    workload:
+                      description: The workload's name.
+                      type: string
+                    name:
+                      description: The container's name.
+                      type: string
+                    image:
+                      description: The last part of its image's name.
+                      type: string
+                    args:
+                      description: Its command and arguments, as written.
+                      type: array
+                      items:
+                        type: string
+                    env:
+                      description: Its environment. A reference is empty.
+                      type: object
+                      additionalProperties:
+                        type: string
+                      x-kubernetes-map-type: atomic
               comparedWith:
                 description: The highest lower stable release that was out by then.
                 type: string
@@ -902,6 +963,10 @@ spec:
                           context:
                             description: 'Schema only: what else of the schema it takes to judge an object, as JSON.'
                             type: string
+                          to:
+                            description: 'VersionAdded only: the field''s path in the new version, or the kind''s
+                              new version.'
+                            type: string
                     renames:
                       description: Old and new names.
                       type: array
@@ -946,7 +1011,9 @@ spec:
                       - GateDefaultChanged
                       - VariableRemoved
                       - VariableRequired
+                      - VariableDefaultChanged
                       - EnvironmentRemoved
+                      - EnvironmentChanged
                       - WorkloadRemoved
                       - PortChanged
                       - SelectorChanged
@@ -1175,6 +1242,10 @@ spec:
                                 description: 'Schema only: what else of the schema it takes to judge an object,
                                   as JSON.'
                                 type: string
+                              to:
+                                description: 'VersionAdded only: the field''s path in the new version, or the kind''s
+                                  new version.'
+                                type: string
                         renames:
                           description: Old and new names.
                           type: array
@@ -1219,7 +1290,9 @@ spec:
                           - GateDefaultChanged
                           - VariableRemoved
                           - VariableRequired
+                          - VariableDefaultChanged
                           - EnvironmentRemoved
+                          - EnvironmentChanged
                           - WorkloadRemoved
                           - PortChanged
                           - SelectorChanged
@@ -1366,6 +1439,10 @@ spec:
                                 description: 'Schema only: what else of the schema it takes to judge an object,
                                   as JSON.'
                                 type: string
+                              to:
+                                description: 'VersionAdded only: the field''s path in the new version, or the kind''s
+                                  new version.'
+                                type: string
                         renames:
                           description: Old and new names.
                           type: array
@@ -1410,7 +1487,9 @@ spec:
                           - GateDefaultChanged
                           - VariableRemoved
                           - VariableRequired
+                          - VariableDefaultChanged
                           - EnvironmentRemoved
+                          - EnvironmentChanged
                           - WorkloadRemoved
                           - PortChanged
                           - SelectorChanged
@@ -1583,6 +1662,10 @@ spec:
                                 description: 'Schema only: what else of the schema it takes to judge an object,
                                   as JSON.'
                                 type: string
+                              to:
+                                description: 'VersionAdded only: the field''s path in the new version, or the kind''s
+                                  new version.'
+                                type: string
                         renames:
                           description: Old and new names.
                           type: array
@@ -1627,7 +1710,9 @@ spec:
                           - GateDefaultChanged
                           - VariableRemoved
                           - VariableRequired
+                          - VariableDefaultChanged
                           - EnvironmentRemoved
+                          - EnvironmentChanged
                           - WorkloadRemoved
                           - PortChanged
                           - SelectorChanged
@@ -1674,6 +1759,11 @@ spec:
                   truncated:
                     description: True if a finding was cut for size.
                     type: boolean
+                  leftOut:
+                    description: What may belong to the manifests and was not read.
+                    type: array
+                    items:
+                      type: string
                   inputs:
                     description: A hash of what was compared.
                     type: string
@@ -1705,12 +1795,12 @@ spec:
                           description: The last part of its image's name.
                           type: string
                         args:
-                          description: Its arguments, with clusterctl's variables.
+                          description: Its command and arguments, as written.
                           type: array
                           items:
                             type: string
                         env:
-                          description: Its environment, likewise.
+                          description: Its environment. A reference is empty.
                           type: object
                           additionalProperties:
                             type: string

@@ -35,7 +35,9 @@ class ManifestChange(StrEnum):
     GATE_DEFAULT_CHANGED = "GateDefaultChanged"
     VARIABLE_REMOVED = "VariableRemoved"
     VARIABLE_REQUIRED = "VariableRequired"
+    VARIABLE_DEFAULT_CHANGED = "VariableDefaultChanged"
     ENVIRONMENT_REMOVED = "EnvironmentRemoved"
+    ENVIRONMENT_CHANGED = "EnvironmentChanged"
     WORKLOAD_REMOVED = "WorkloadRemoved"
     PORT_CHANGED = "PortChanged"
     SELECTOR_CHANGED = "SelectorChanged"
@@ -51,6 +53,9 @@ class Resource(Model):
     context: str | None = Field(
         None, description="Schema only: what else of the schema it takes to judge an object, as JSON."
     )
+    to: str | None = Field(
+        None, description="VersionAdded only: the field's path in the new version, or the kind's new version."
+    )
 
 
 class StockContainer(Model):
@@ -61,5 +66,5 @@ class StockContainer(Model):
     workload: str = Field(description="The workload's name.")
     name: str = Field(description="The container's name.")
     image: str = Field("", description="The last part of its image's name.")
-    args: list[str] = Field(default_factory=list, description="Its arguments, with clusterctl's variables.")
-    env: dict[str, str] = Field(default_factory=dict, description="Its environment, likewise.")
+    args: list[str] = Field(default_factory=list, description="Its command and arguments, as written.")
+    env: dict[str, str] = Field(default_factory=dict, description="Its environment. A reference is empty.")

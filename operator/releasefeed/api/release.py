@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
+from releasefeed.api.changes import StockContainer
 from releasefeed.api.comparison import Comparison, CrdsState
 from releasefeed.api.compatibility import Compatibility
 from releasefeed.api.finding import Finding, Findings
@@ -90,6 +91,10 @@ class ReleaseStatus(Findings):
     crds_inputs: str | None = Field(None, description="A hash of what was compared.")
     crds_groups: list[str] | None = Field(None, description="The API groups of its CRDs.")
     crds_truncated: bool | None = Field(None, description="True if a Schema finding was cut for size.")
+    crds_left_out: list[str] | None = Field(None, description="What was not read of the manifests compared.")
+    crds_containers: list[StockContainer] | None = Field(
+        None, description="The containers of the release that it was compared with."
+    )
     compared_with: str = Field("", description="The highest lower stable release that was out by then.")
     counts: Counts = Field(default_factory=Counts, description="True totals, even where a list was cut.")
     security: list[Finding] = Field(default_factory=list, description="Security fixes.")
@@ -109,6 +114,18 @@ class ReleaseSpec(Model):
     version: str = Field(description="The version, as the provider spells it.")
 
 
+# Where a release's status keeps each field of its own Comparison.
+_OWN_COMPARISON = {
+    "from_": "compared_with",
+    "state": "crds",
+    "message": "crds_message",
+    "inputs": "crds_inputs",
+    "truncated": "crds_truncated",
+    "left_out": "crds_left_out",
+    "containers": "crds_containers",
+}
+
+
 class Release(ReleaseStatus):
     """A release as the pipeline passes it around. `manifests` turns it into a ProviderRelease."""
 
@@ -120,14 +137,10 @@ class Release(ReleaseStatus):
 
     @property
     def own_comparison(self) -> Comparison:
-        """The Schema findings in this release's lists, against `compared_with`."""
+        """What differs from the manifests of `compared_with`. Its findings stand among the notes'."""
         return Comparison(
-            from_=self.compared_with,
-            state=self.crds,
-            message=self.crds_message,
-            inputs=self.crds_inputs,
+            **{name: getattr(self, stored) for name, stored in _OWN_COMPARISON.items()},
             groups=self.crds_groups or [],
-            truncated=self.crds_truncated,
             **{
                 name: [finding for finding in getattr(self, name) if not finding.basis.from_notes]
                 for name in Findings.model_fields
@@ -135,9 +148,9 @@ class Release(ReleaseStatus):
         )
 
     def set_own_comparison(self, comparison: Comparison) -> None:
-        self.compared_with, self.crds = comparison.from_, comparison.state
-        self.crds_message, self.crds_inputs = comparison.message, comparison.inputs
-        self.crds_groups, self.crds_truncated = comparison.groups or None, comparison.truncated
+        for name, stored in _OWN_COMPARISON.items():
+            setattr(self, stored, getattr(comparison, name))
+        self.crds_groups = comparison.groups or None
         for name in Findings.model_fields:
             before = getattr(self, name)
             after = [finding for finding in before if finding.basis.from_notes] + getattr(comparison, name)

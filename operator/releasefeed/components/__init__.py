@@ -1,0 +1,1 @@
+"""What two releases' install manifests differ in outside their CRDs. Pure."""

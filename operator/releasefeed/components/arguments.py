@@ -1,0 +1,85 @@
+"""A container's flags and feature gates, read as Go's flag packages read them."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from releasefeed.api.model import Json
+from releasefeed.api.subjects import SubjectType
+
+_FLAG = re.compile(r"--?([A-Za-z][\w.-]*)(?:=(.*))?", re.DOTALL)
+_GATE_LISTS = ("--feature-gates", "--feature-gate")
+# One gate of a list, and one word of a shell script. A variable's default may hold commas and spaces.
+_GATE = re.compile(r"(?:\$\{[^{}]*+\}|[^,])++")
+_SHELL_WORD = re.compile(r"""(?:\$\{[^{}]*+\}|"[^"]*+"|'[^']*+'|[^\s;&|\\])++""")
+_SHELL = re.compile(r"(?:.*/)?(?:ba|a|da)?sh")
+_BOOLEANS = {"true": "true", "t": "true", "1": "true", "false": "false", "f": "false", "0": "false"}
+
+
+class Setting(NamedTuple):
+    """A flag, named with two dashes, or a feature gate."""
+
+    type: SubjectType
+    name: str
+
+
+def arguments_of(container: Json) -> list[str]:
+    """The command line of a container in a pod's spec."""
+    parts = (container.get("command"), container.get("args"))
+    return [as_text(word) for part in parts if isinstance(part, list) for word in part]
+
+
+def as_text(value: Any) -> str:
+    """A scalar as it was written, where YAML has typed it."""
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+
+def flag_name(text: str) -> str:
+    """Controllers take `-a_b` for `--a-b`."""
+    return "--" + text.lstrip("-").replace("_", "-")
+
+
+def settings_in(arguments: Sequence[str]) -> dict[Setting, str]:
+    """The value that counts for each, which is the last."""
+    return dict(each_setting(arguments))
+
+
+def each_setting(arguments: Sequence[str]) -> Iterator[tuple[Setting, str]]:
+    """In order and with repeats. A flag without a value is "true"."""
+    words = _words(arguments)
+    for word, following in zip(words, [*words[1:], None], strict=False):
+        if not (flag := _FLAG.fullmatch(word)):
+            continue
+        name, value = flag_name(flag[1]), flag[2]
+        if value is None:
+            value = "true" if following is None or _FLAG.fullmatch(following) else following
+        if name in _GATE_LISTS:
+            yield from _gates(name, value)
+        else:
+            yield Setting(SubjectType.FLAG, name), value
+
+
+def same_value(first: str, second: str) -> bool:
+    first, second = _unquoted(first), _unquoted(second)
+    return _BOOLEANS.get(first.lower(), first) == _BOOLEANS.get(second.lower(), second)
+
+
+def _gates(flag: str, value: str) -> Iterator[tuple[Setting, str]]:
+    for gate in filter(None, map(_unquoted, _GATE.findall(_unquoted(value)))):
+        if gate.startswith(("$", "{{")):
+            # The gates come from elsewhere, so all that is known is the flag's value.
+            yield Setting(SubjectType.FLAG, flag), gate
+        else:
+            name, _, state = gate.partition("=")
+            yield Setting(SubjectType.FEATURE_GATE, name.strip()), state.strip() or "true"
+
+
+def _words(arguments: Sequence[str]) -> list[str]:
+    if len(arguments) > 2 and _SHELL.fullmatch(arguments[0]) and re.fullmatch("-[a-z]*c", arguments[1]):
+        return [*map(_unquoted, _SHELL_WORD.findall(arguments[2])), *arguments[3:]]
+    return [word.strip() for word in arguments if word != "--"]
+
+
+def _unquoted(text: str) -> str:
+    return text.strip().strip("\"'")

@@ -1,0 +1,128 @@
+"""The workloads of an install manifest, and which of two releases' are the same."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from releasefeed.api.changes import StockContainer
+from releasefeed.api.model import Json
+from releasefeed.components.arguments import arguments_of, as_text
+from releasefeed.components.variables import with_defaults
+
+WORKLOAD_KINDS = ("Deployment", "DaemonSet", "StatefulSet")
+
+Item = TypeVar("Item")
+
+
+class Port(NamedTuple):
+    number: str
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Container:
+    stock: StockContainer
+    tag: str
+    ports: list[Port]
+    # The environment variables that only describe the pod, and the Secrets and ConfigMaps taken in whole.
+    downward: set[str]
+    env_from: set[str]
+
+
+@dataclass(frozen=True)
+class Workload:
+    kind: str
+    namespace: str
+    name: str
+    selector: Json
+    pod_labels: Json
+    containers: list[Container]
+
+    @classmethod
+    def of(cls, manifest: Json) -> "Workload":
+        kind, metadata, spec = manifest["kind"], manifest["metadata"], manifest["spec"]
+        namespace, name = (with_defaults(as_text(metadata.get(key))) for key in ("namespace", "name"))
+        template = spec["template"]
+        containers = [_container(each, kind, namespace, name) for each in template["spec"]["containers"]]
+        labels = dict((template.get("metadata") or {}).get("labels") or {})
+        return cls(kind, namespace, name, dict(spec.get("selector") or {}), labels, containers)
+
+
+def image_name(reference: str) -> str:
+    """`manager`, for `registry:5000/team/manager:v1@sha256:...`."""
+    return _name_and_tag(reference)[0]
+
+
+def paired_workloads(
+    old: Sequence[Workload], new: Sequence[Workload]
+) -> list[tuple[Workload, Workload | None]]:
+    """Each old workload with its successor, which may have another name."""
+    return _paired(
+        old,
+        new,
+        lambda each: (each.kind, each.namespace, each.name),
+        lambda each: (each.kind, each.name),
+        lambda each: (each.kind, *sorted(container.stock.image for container in each.containers)),
+        lambda each: (each.kind, each.containers[0].stock.image),
+        lambda each: (each.kind, repr(each.selector or id(each))),
+    )
+
+
+def paired_containers(old: Workload, new: Workload) -> list[tuple[Container, Container | None]]:
+    if len(old.containers) == len(new.containers) == 1:
+        return [(old.containers[0], new.containers[0])]
+    return _paired(
+        old.containers, new.containers, lambda each: each.stock.name, lambda each: each.stock.image
+    )
+
+
+def _paired(
+    old: Sequence[Item], new: Sequence[Item], *identities: Callable[[Item], Hashable]
+) -> list[tuple[Item, Item | None]]:
+    """By the first of the identities that an old item shares with a new one that is still free."""
+    successors: dict[int, int] = {}
+    for identity in identities:
+        taken = set(successors.values())
+        free: dict[Hashable, list[int]] = {}
+        for index in reversed(range(len(new))):
+            if index not in taken:
+                free.setdefault(identity(new[index]), []).append(index)
+        for index, item in enumerate(old):
+            if index not in successors and (alike := free.get(identity(item))):
+                successors[index] = alike.pop()
+    return [(item, new[successors[index]] if index in successors else None) for index, item in enumerate(old)]
+
+
+def _container(manifest: Json, kind: str, namespace: str, workload: str) -> Container:
+    image, tag = _name_and_tag(with_defaults(as_text(manifest.get("image"))))
+    env = manifest.get("env") or ()
+    stock = StockContainer(
+        kind=kind,
+        namespace=namespace,
+        workload=workload,
+        name=as_text(manifest.get("name")),
+        image=image,
+        args=arguments_of(manifest),
+        env={as_text(each["name"]): as_text(each.get("value")) for each in env},
+    )
+    ports = [port_of(each, "containerPort") for each in manifest.get("ports") or ()]
+    downward = {
+        each["name"] for each in env if {"fieldRef", "resourceFieldRef"} & set(each.get("valueFrom") or ())
+    }
+    return Container(stock, tag, ports, downward, set(_sources(manifest.get("envFrom") or ())))
+
+
+def port_of(manifest: Json, key: str) -> Port:
+    return Port(with_defaults(as_text(manifest.get(key))), as_text(manifest.get("name")))
+
+
+def _sources(env_from: Iterable[Json]) -> Iterator[str]:
+    for source in env_from:
+        for key, kind in (("secretRef", "Secret"), ("configMapRef", "ConfigMap")):
+            if key in source:
+                yield f"{kind} {source[key].get('name')}"
+
+
+def _name_and_tag(reference: str) -> tuple[str, str]:
+    name, _, tag = reference.partition("@")[0].rpartition("/")[2].partition(":")
+    return name, tag

@@ -76,6 +76,28 @@ def history(*entries, **status):
         ),
         ("HelmRelease", {}, "has no deployed release yet"),
         (
+            "HelmRelease",
+            history({"status": "deployed", "chartVersion": "1.1.0", "appVersion": "v1.1.0"})
+            | {"spec": {"values": {"image": {"tag": "v1.0.0"}}}},
+            "v1.0.0",
+        ),
+        (
+            "Application",
+            history({"id": 1, "revision": "1.1.0"}, summary={"images": ["a/b:v1.0.0"]}),
+            "v1.0.0",
+        ),
+        (
+            "Application",
+            history({"id": 1, "revision": "1.1.0"}, summary={"images": ["a/b:v1.0.0", "a/proxy:v0.8.0"]})
+            | {"spec": {"sources": [{"chart": "b"}]}},
+            "v1.0.0",
+        ),
+        (
+            "Application",
+            history({"id": 1, "revision": "1.1.0"}, summary={"images": ["a/b:v1.0.0", "a/proxy:v0.8.0"]}),
+            "name its Deployment instead",
+        ),
+        (
             "Application",
             history(
                 {"id": 9, "revision": "1.2.3"}, {"id": 2, "revision": "1.0.0"}, sync={"revision": "2.0.0"}

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from releasefeed.api.feed import InstalledFrom
+from releasefeed.api.installation import OPERATOR_KINDS, split_image
 from releasefeed.api.model import Json
 from releasefeed.api.presets import Preset, all_presets
 from releasefeed.cluster.client import Cluster
 from releasefeed.cluster.installed import component_records, is_controller_of, objects_of
 from releasefeed.cluster.records import (
-    OPERATOR_KINDS,
     RECORD_KINDS,
+    charts_of,
     deployed_chart,
     images_of,
-    split_image,
 )
 
 
@@ -61,8 +61,7 @@ def _records_of(preset: Preset, objects: dict[str, list[Json]]) -> Iterator[tupl
             yield "HelmRelease", each
     yield from (("Deployment", each) for each in objects["Deployment"] if is_controller_of(each, preset))
     for each in objects["Application"]:
-        chart = each.get("spec", {}).get("source", {}).get("chart")
-        if (chart and chart == preset.chart) or any(
+        if preset.chart in charts_of(each) or any(
             split_image(image)[0] == preset.image for image in images_of(each)
         ):
             yield "Application", each

@@ -1,26 +1,29 @@
 """Finding the version that runs: where the feed says, or where its preset's provider usually is."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from http import HTTPStatus
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import InstalledFrom
+from releasefeed.api.installation import OPERATOR_KINDS, Installation, component_name, split_image
 from releasefeed.api.model import Json
 from releasefeed.api.presets import Preset
-from releasefeed.api.versions import Version
+from releasefeed.api.versions import Version, version_of
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
 from releasefeed.cluster.records import (
-    OPERATOR_KINDS,
     RECORD_KINDS,
     ForbiddenVersionError,
     NoVersionError,
     RecordKind,
     containers_of,
-    split_image,
+    installation_in,
 )
 
 
-def read_installed(cluster: Cluster, record: InstalledFrom, namespace: str, preset: Preset | None) -> Version:
+def read_installed(
+    cluster: Cluster, record: InstalledFrom, namespace: str, preset: Preset | None
+) -> Installation:
     """Raises NoVersionError with the whole reason."""
     kind, namespace = record_kind(record), record.namespace or namespace
     described = f"{record.kind} {namespace}/{record.name}"
@@ -34,27 +37,31 @@ def read_installed(cluster: Cluster, record: InstalledFrom, namespace: str, pres
         ) from error
     if manifest is None:
         raise NoVersionError(f"{described} does not exist; correct spec.upgrade.installed.from")
-    return _version_in(manifest, record, preset)
+    return _installed_by(manifest, record, preset)
 
 
 def find_installed(cluster: Cluster, preset: Preset, namespace: str) -> Version:
+    return version_of(locate_installed(cluster, preset, namespace).version or "")
+
+
+def locate_installed(cluster: Cluster, preset: Preset, namespace: str) -> Installation:
     """Raises NoVersionError with the whole reason."""
     forbidden: list[str] = []
     for kind_name, name in component_records(preset):
         kind = RECORD_KINDS[kind_name]
         found = objects_of(cluster, kind, namespace, forbidden)
         record = InstalledFrom(kind=kind_name, name=name)
-        if versions := [
-            _version_in(each, record, preset) for each in found if each["metadata"]["name"] == name
+        if installed := [
+            _installed_by(each, record, preset) for each in found if each["metadata"]["name"] == name
         ]:
-            return min(versions)
+            return min(installed, key=lambda each: version_of(each.version or ""))
     for place in preset.deployments:
         deployment_namespace, name = place.split("/")
         manifest = _permitted_get(
             cluster, path_of("apps/v1", "deployments", deployment_namespace, name), forbidden
         )
         if manifest and is_controller_of(manifest, preset):
-            return _version_in(manifest, InstalledFrom(kind="Deployment", name=name), preset)
+            return _installed_by(manifest, InstalledFrom(kind="Deployment", name=name), preset)
     missing = f"{preset.name} was not found in this cluster"
     if forbidden:
         refused = ", ".join(dict.fromkeys(forbidden))
@@ -62,6 +69,20 @@ def find_installed(cluster: Cluster, preset: Preset, namespace: str) -> Version:
             f"{missing}, and reading {refused} is forbidden; set spec.upgrade.installed"
         )
     raise NoVersionError(f"{missing}; set spec.upgrade.installed")
+
+
+def read_installations(cluster: Cluster, namespace: str, forbidden: list[str]) -> list[Installation]:
+    """Every provider that clusterctl or the Cluster API operator records. Refusals go to `forbidden`."""
+    found: list[Installation] = []
+    for kind in (*OPERATOR_KINDS.values(), "Provider"):
+        taken_over = {each.component for each in found}  # The operator leaves clusterctl's record stale.
+        for manifest in objects_of(cluster, RECORD_KINDS[kind], namespace, forbidden):
+            name, version = manifest["metadata"]["name"], None
+            with suppress(NoVersionError):
+                version = RECORD_KINDS[kind].read(manifest, InstalledFrom(kind=kind, name=name), None)
+            if (component := _component(kind, name, None)) not in taken_over:
+                found.append(installation_in(kind, manifest, component, version))
+    return found
 
 
 def record_kind(record: InstalledFrom) -> RecordKind:
@@ -115,10 +136,17 @@ def is_controller_of(deployment: Json, preset: Preset) -> bool:
     return namespace != "kube-system" and f"{namespace}/{name}" in preset.deployments
 
 
-def _version_in(manifest: Json, record: InstalledFrom, preset: Preset | None) -> Version:
+def _component(kind: str, name: str, preset: Preset | None) -> str:
+    if kind in OPERATOR_KINDS.values():
+        return component_name(kind, name)
+    return name if kind == "Provider" or preset is None else (*preset.components, preset.name)[0]
+
+
+def _installed_by(manifest: Json, record: InstalledFrom, preset: Preset | None) -> Installation:
     try:
-        return RECORD_KINDS[record.kind].read(manifest, record, preset.image if preset else None)
+        version = RECORD_KINDS[record.kind].read(manifest, record, preset.image if preset else None)
     except NoVersionError as error:
         raise NoVersionError(
             f"{record.kind} {manifest['metadata']['namespace']}/{record.name} {error}"
         ) from error
+    return installation_in(record.kind, manifest, _component(record.kind, record.name, preset), version)

@@ -1,24 +1,16 @@
 """How each installer records the version that it runs.
 
-Only text that parses as a version leaves this module, since any feed may read these objects.
+Only names and text that parses as a version leave this module, since any feed may read these objects.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from releasefeed.api.feed import InstalledFrom
+from releasefeed.api.installation import OPERATOR_GROUP, OPERATOR_KINDS, Installation, Installer, split_image
 from releasefeed.api.model import Json
+from releasefeed.api.text import printable
 from releasefeed.api.versions import Version, parse_version, split_tag
-
-OPERATOR_KINDS = {
-    "core": "CoreProvider",
-    "bootstrap": "BootstrapProvider",
-    "control-plane": "ControlPlaneProvider",
-    "infrastructure": "InfrastructureProvider",
-    "addon": "AddonProvider",
-    "ipam": "IPAMProvider",
-    "runtime-extension": "RuntimeExtensionProvider",
-}
 
 
 class NoVersionError(Exception):
@@ -33,6 +25,7 @@ class ForbiddenVersionError(NoVersionError):
 class RecordKind:
     api_version: str
     plural: str
+    installer: Installer
     # The object, what the feed says of it, and the preset's image name if there is one.
     read: Callable[[Json, InstalledFrom, str | None], Version]
 
@@ -41,10 +34,31 @@ class RecordKind:
         return self.api_version.partition("/")[0]
 
 
-def split_image(image: str) -> tuple[str, str]:
-    """The last part of the name, and the tag."""
-    name, _, tag = image.partition("@")[0].rpartition("/")[2].partition(":")
-    return name, tag
+def installation_in(kind: str, manifest: Json, component: str, version: Version | None) -> Installation:
+    """A Deployment's labels tell what manages it."""
+    metadata = manifest["metadata"]
+    marks = metadata.get("labels", {}) | metadata.get("annotations", {}) if kind == "Deployment" else {}
+    installer, namespace, name = RECORD_KINDS[kind].installer, metadata["namespace"], metadata["name"]
+    if "helm.toolkit.fluxcd.io/name" in marks:
+        installer, name = Installer.FLUX, marks["helm.toolkit.fluxcd.io/name"]
+        namespace = marks.get("helm.toolkit.fluxcd.io/namespace", namespace)
+    elif "meta.helm.sh/release-name" in marks:
+        installer, name = Installer.HELM, marks["meta.helm.sh/release-name"]
+        namespace = marks.get("meta.helm.sh/release-namespace", namespace)
+    elif "argocd.argoproj.io/tracking-id" in marks:
+        installer, namespace = Installer.ARGO_CD, ""
+        name = marks["argocd.argoproj.io/tracking-id"].partition(":")[0]
+    elif "clusterctl.cluster.x-k8s.io" in marks:
+        installer = Installer.CLUSTERCTL
+    contract = str(manifest.get("status", {}).get("contract", ""))
+    return Installation(
+        component=component,
+        version=version.text if version else None,
+        contract=contract if contract.isalnum() else None,
+        installer=installer,
+        namespace=printable(namespace),
+        name=printable(name),
+    )
 
 
 def containers_of(deployment: Json) -> list[Json]:
@@ -53,6 +67,11 @@ def containers_of(deployment: Json) -> list[Json]:
 
 def images_of(application: Json) -> list[str]:
     return list(application.get("status", {}).get("summary", {}).get("images") or [])
+
+
+def charts_of(application: Json) -> list[str]:
+    spec = application.get("spec", {})
+    return [each["chart"] for each in spec.get("sources") or [spec.get("source", {})] if each.get("chart")]
 
 
 def deployed_chart(helm_release: Json) -> Json:
@@ -77,21 +96,28 @@ def _operator_provider(provider: Json, record: InstalledFrom, image: str | None)
 
 def _helm_release(helm_release: Json, record: InstalledFrom, image: str | None) -> Version:
     deployed = deployed_chart(helm_release)
-    if not record.chart_version and (app := parse_version(str(deployed.get("appVersion", "")))):
-        return app
-    return _version(str(deployed.get("chartVersion", "")).partition("+")[0], "has no deployed release yet")
+    chart = _version(str(deployed.get("chartVersion", "")).partition("+")[0], "has no deployed release yet")
+    if record.chart_version:
+        return chart
+    # Values that pin the image keep an older version running under a newer chart.
+    pinned = helm_release.get("spec", {}).get("values", {}).get("image")
+    tag = pinned.get("tag") if isinstance(pinned, dict) else split_image(str(pinned))[1]
+    return min({parse_version(str(deployed.get("appVersion", ""))) or chart} | _versions([str(tag)]))
 
 
 def _application(application: Json, record: InstalledFrom, image: str | None) -> Version:
-    images = [split_image(each) for each in images_of(application)]
-    if running := _versions(tag for name, tag in images if name == image):
+    """What runs is what its images say. A chart's version may differ, and counts only where they do not."""
+    images = [] if record.chart_version else [split_image(each) for each in images_of(application)]
+    own = {image, *charts_of(application)}
+    if running := _versions(tag for name, tag in images if name in own):
         return min(running)  # Both show during a rollout.
     history = application.get("status", {}).get("history")
     if not history:
         raise NoVersionError("has not synced yet")
     last = max(history, key=lambda entry: entry.get("id", 0))
-    revisions = last.get("revisions") or [last.get("revision", "")]
-    versions = _versions(revisions) or _versions(tag for _, tag in images)
+    synced = _versions(last.get("revisions") or [last.get("revision", "")])
+    tagged = _versions(tag for _, tag in images)
+    versions = (synced & tagged) or tagged or synced
     if len(versions) != 1:
         amount = "several versions" if versions else "no version"
         raise NoVersionError(f"shows {amount} in its last sync and its images; name its Deployment instead")
@@ -132,12 +158,19 @@ def _versions(texts: Iterable[str]) -> set[Version]:
 
 
 RECORD_KINDS = {
-    "Provider": RecordKind("clusterctl.cluster.x-k8s.io/v1alpha3", "providers", _inventory),
+    "Provider": RecordKind(
+        "clusterctl.cluster.x-k8s.io/v1alpha3", "providers", Installer.CLUSTERCTL, _inventory
+    ),
     **{
-        kind: RecordKind("operator.cluster.x-k8s.io/v1alpha2", f"{kind.lower()}s", _operator_provider)
+        kind: RecordKind(
+            f"{OPERATOR_GROUP}/v1alpha2",
+            f"{kind.lower()}s",
+            Installer.CLUSTER_API_OPERATOR,
+            _operator_provider,
+        )
         for kind in OPERATOR_KINDS.values()
     },
-    "HelmRelease": RecordKind("helm.toolkit.fluxcd.io/v2", "helmreleases", _helm_release),
-    "Application": RecordKind("argoproj.io/v1alpha1", "applications", _application),
-    "Deployment": RecordKind("apps/v1", "deployments", _deployment),
+    "HelmRelease": RecordKind("helm.toolkit.fluxcd.io/v2", "helmreleases", Installer.FLUX, _helm_release),
+    "Application": RecordKind("argoproj.io/v1alpha1", "applications", Installer.ARGO_CD, _application),
+    "Deployment": RecordKind("apps/v1", "deployments", Installer.MANIFESTS, _deployment),
 }

@@ -6,30 +6,37 @@ from releasefeed.api.affected import Affected
 from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.finding import Finding
+from releasefeed.api.installation import Installation
 from releasefeed.api.plan import Unchecked
 from releasefeed.api.presets import preset_named
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Version, version_of
 from releasefeed.cluster.client import Cluster
 from releasefeed.cluster.facts import read_facts
-from releasefeed.cluster.installed import find_installed, read_installed
+from releasefeed.cluster.installed import locate_installed, read_installed
 from releasefeed.cluster.records import NoVersionError
 from releasefeed.impact import examine_cluster
 from releasefeed.upgrade.planner import NO_INSTALLED_VERSION, no_installed_version
 
 
-def installed_version(cluster: Cluster, spec: FeedSpec, namespace: str) -> Version | Unchecked:
-    """The version that runs, or why it is not known."""
-    installed = spec.upgrade.installed if spec.upgrade else None
+def installation_of(cluster: Cluster, spec: FeedSpec, namespace: str) -> Installation | Unchecked:
+    """The record of the version that runs, or why there is none."""
+    record = spec.upgrade.installed.from_ if spec.upgrade and spec.upgrade.installed else None
     preset = preset_named(spec.provider) if spec.provider else None
     try:
-        if installed and installed.version:
-            return version_of(installed.version)
-        if installed and installed.from_:
-            return read_installed(cluster, installed.from_, namespace, preset)
-        return find_installed(cluster, preset, namespace) if preset else NO_INSTALLED_VERSION
+        if record:
+            return read_installed(cluster, record, namespace, preset)
+        return locate_installed(cluster, preset, namespace) if preset else NO_INSTALLED_VERSION
     except NoVersionError as error:
         return no_installed_version(str(error))
+
+
+def installed_version(cluster: Cluster, spec: FeedSpec, namespace: str) -> Version | Unchecked:
+    """The version that runs, or why it is not known."""
+    if spec.upgrade and spec.upgrade.installed and spec.upgrade.installed.version:
+        return version_of(spec.upgrade.installed.version)
+    found = installation_of(cluster, spec, namespace)
+    return found if isinstance(found, Unchecked) else version_of(found.version or "")
 
 
 class ClusterView:

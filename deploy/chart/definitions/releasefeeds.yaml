@@ -481,6 +481,9 @@ spec:
                   target:
                     description: The version that it ends at.
                     type: string
+                  next:
+                    description: 'The first hop''s version: the one to apply now.'
+                    type: string
                   verdict:
                     description: ActionRequired if anything is open, else Unknown if anything is unchecked.
                     type: string
@@ -523,6 +526,7 @@ spec:
                           - LeftOut
                           - BundledUnchecked
                           - BumpUnplanned
+                          - GuideNotRead
                         message:
                           description: The cause and the remedy.
                           type: string
@@ -544,6 +548,14 @@ spec:
                         from:
                           description: The version that runs before it.
                           type: string
+                        verdict:
+                          description: The verdict on this hop alone.
+                          type: string
+                          enum:
+                          - UpToDate
+                          - Clear
+                          - ActionRequired
+                          - Unknown
                         open:
                           description: How many of its findings are open.
                           type: integer
@@ -659,6 +671,96 @@ spec:
                                   unproved:
                                     description: Why more objects than these may be hit.
                                     type: string
+                        commands:
+                          description: What to run for it.
+                          type: array
+                          items:
+                            type: string
+                        preparations:
+                          description: What to know and do before that.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              text:
+                                description: What to do, in the provider's words.
+                                type: string
+                              command:
+                                description: The provider's command for it. releasefeed never runs one.
+                                type: string
+                        verification:
+                          description: How to see that it worked.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              text:
+                                description: What to do, in the provider's words.
+                                type: string
+                              command:
+                                description: The provider's command for it. releasefeed never runs one.
+                                type: string
+                  securityFixes:
+                    description: The first of the security fixes that the plan brings.
+                    type: array
+                    items:
+                      type: object
+                      required:
+                      - release
+                      - title
+                      properties:
+                        release:
+                          description: The first release of the plan that has it.
+                          type: string
+                        title:
+                          description: One line, without markup.
+                          type: string
+                        advisories:
+                          description: Its CVE and GHSA ids.
+                          type: array
+                          items:
+                            type: string
+                        url:
+                          description: The evidence.
+                          type: string
+                  securityFixCount:
+                    description: How many it brings.
+                    type: integer
+                  support:
+                    description: Whether the installed series is still supported, where a preset knows the policy.
+                    type: object
+                    required:
+                    - state
+                    - message
+                    properties:
+                      state:
+                        description: 'Maintenance: it gets only critical fixes. EndOfLife: none.'
+                        type: string
+                        enum:
+                        - Supported
+                        - Maintenance
+                        - EndOfLife
+                      message:
+                        description: The provider's policy, and the oldest series that it supports.
+                        type: string
+                  running:
+                    description: What the installed release needs of Cluster API, for the other feeds' plans.
+                    type: object
+                    required:
+                    - name
+                    properties:
+                      name:
+                        description: Its preset; without one, its name in clusterctl's inventory or its feed.
+                        type: string
+                      version:
+                        description: The version that runs.
+                        type: string
+                      contract:
+                        description: The Cluster API contract that this version declares.
+                        type: string
+                      builtAgainst:
+                        description: The Cluster API version that it was built against.
+                        type: string
                   warnings:
                     description: Hints, such as an acknowledgement that matches nothing.
                     type: array
@@ -674,13 +776,123 @@ spec:
                   kubernetes:
                     description: The API server's version.
                     type: string
+                  workloads:
+                    description: The workload clusters, by Kubernetes minor.
+                    type: array
+                    items:
+                      description: A cluster whose control plane and machines differ is among those of each minor.
+                      type: object
+                      required:
+                      - kubernetes
+                      - count
+                      properties:
+                        kubernetes:
+                          description: A Kubernetes minor, such as 1.30.
+                          type: string
+                        count:
+                          description: How many workload clusters run it.
+                          type: integer
+                        objects:
+                          description: The first of them.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - kind
+                            - name
+                            properties:
+                              kind:
+                                description: The object's kind.
+                                type: string
+                              namespace:
+                                description: Its namespace.
+                                type: string
+                              name:
+                                description: Its name.
+                                type: string
+                              file:
+                                description: With --manifests, its file.
+                                type: string
+                              line:
+                                description: With --manifests, its line.
+                                type: integer
+                              fields:
+                                description: The paths that are hit, never their values.
+                                type: array
+                                items:
+                                  type: string
+                  workloadsUnseen:
+                    description: Why there may be more workload clusters.
+                    type: string
+                  servedVersions:
+                    description: The versions of cluster.x-k8s.io served.
+                    type: array
+                    items:
+                      type: string
                   coreContracts:
                     description: The contracts that Cluster API here accepts.
                     type: array
                     items:
                       type: string
+                  providers:
+                    description: The providers that run here, Cluster API itself among them.
+                    type: array
+                    items:
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          description: Its preset; without one, its name in clusterctl's inventory or its feed.
+                          type: string
+                        version:
+                          description: The version that runs.
+                          type: string
+                        contract:
+                          description: The Cluster API contract that this version declares.
+                          type: string
+                        builtAgainst:
+                          description: The Cluster API version that it was built against.
+                          type: string
+                  installations:
+                    description: How each of their components was installed.
+                    type: array
+                    items:
+                      type: object
+                      required:
+                      - component
+                      - installer
+                      properties:
+                        component:
+                          description: clusterctl's name for it, such as infrastructure-azure, or its preset.
+                          type: string
+                        version:
+                          description: The version that runs, if it could be read.
+                          type: string
+                        contract:
+                          description: The contract that the Cluster API operator recorded.
+                          type: string
+                        installer:
+                          description: What installed it, and so what upgrades it.
+                          type: string
+                          enum:
+                          - Clusterctl
+                          - ClusterAPIOperator
+                          - Helm
+                          - Flux
+                          - ArgoCD
+                          - Manifests
+                        namespace:
+                          description: The namespace of the installer's object or Helm release.
+                          type: string
+                        name:
+                          description: Its name.
+                          type: string
+                        file:
+                          description: In a Git repository, the file that gives its version.
+                          type: string
                   providerContracts:
-                    description: The contracts that each other provider here implements.
+                    description: The contracts that the labels on each provider's CRDs name.
                     type: object
                     additionalProperties:
                       type: array

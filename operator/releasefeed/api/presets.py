@@ -9,18 +9,33 @@ from pathlib import Path
 from pydantic import Field
 
 from releasefeed.api.errors import FeedError, Reason
+from releasefeed.api.feed import FeedSpec
+from releasefeed.api.finding import Step
 from releasefeed.api.model import Json, Model
 from releasefeed.api.versions import Version, version_of
 
 _COMPONENT = re.compile(r"(addon|bootstrap|control-plane|infrastructure|ipam|runtime-extension)-(.+)")
 
 
+class Handover(Model):
+    """CRDs that leave the provider's manifest, and stay in use."""
+
+    since: str  # the first series without them
+    groups: list[str]  # a CRD's group is one of these, or ends in one after a dot
+    to: str  # who installs them from then on
+
+
+class SupportPolicy(Model):
+    series: int  # how many of the newest minor series get fixes
+    maintenance: int = 0  # how many of those, the oldest, get only critical ones
+
+
 class Preset(Model):
     name: str
     title: str
     repository: str
-    image: str
-    deployments: list[str]
+    image: str | None = None
+    deployments: list[str] = Field(default_factory=list)
     aliases: list[str] = Field(default_factory=list)
     assets: list[str] = Field(default_factory=list)
     guides: list[str] = Field(default_factory=list)
@@ -30,6 +45,16 @@ class Preset(Model):
     chart: str | None = None
     module: str | None = None
     core: bool = False
+    stops: list[str] = Field(default_factory=list)
+    never_released: str | None = None
+    follows_kubernetes: bool = False
+    support: SupportPolicy | None = None
+    bundles: list[str] = Field(default_factory=list)
+    handovers: list[Handover] = Field(default_factory=list)
+    before: list[Step] = Field(default_factory=list)
+    unserved: dict[str, str] = Field(default_factory=dict)
+    tool: str | None = None
+    other_components: list[str] = Field(default_factory=list)
 
     @property
     def typed_components(self) -> list[tuple[str, str]]:
@@ -61,6 +86,14 @@ def preset_named(name: str) -> Preset:
     raise FeedError(
         Reason.INVALID_SPEC, f"there is no provider preset {name!r}.{hint} `releasefeed providers` lists them"
     )
+
+
+def preset_of(spec: FeedSpec) -> Preset | None:
+    """The one that the feed names, or else the first that has its repository."""
+    if spec.provider:
+        return preset_named(spec.provider)
+    repository = ((spec.source.forge and spec.source.forge.repository) or "").lower()
+    return next((preset for preset in all_presets() if preset.repository.lower() == repository), None)
 
 
 def contracts_accepted_by(core: Version) -> list[str]:

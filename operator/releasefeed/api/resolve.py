@@ -44,7 +44,8 @@ def _explain(problem: ErrorDetails) -> str:
 
 
 def _defaults(preset: Preset, source_kinds: list[str]) -> Json:
-    defaults: Json = {"upgrade": {"maxMinorStep": preset.max_minor_step, "notesOnly": not preset.assets}}
+    upgrade = {"maxMinorStep": preset.max_minor_step, "stops": preset.stops, "notesOnly": not preset.assets}
+    defaults: Json = {"upgrade": upgrade}
     if source_kinds in ([], ["github"]):
         defaults["source"] = {"github": {"repository": preset.repository}}
         defaults["crds"] = [{"asset": asset} for asset in preset.assets]

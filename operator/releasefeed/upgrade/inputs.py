@@ -24,3 +24,7 @@ class PlanInputs:
     examine: Examine | None = None
     unchecked: Sequence[Unchecked] = ()  # what could not be looked at on the way here
     name: str = ""  # of the feed
+    # Where the hops end, if that is settled from outside: by the joint order, or by `first_hop`.
+    hop_ends: Sequence[Version] | None = None
+    # The hops whose CRDs are still going to be compared. None: the operator is at work on this very plan.
+    pending_hops: Collection[tuple[Version, Version]] | None = None

@@ -1,7 +1,7 @@
 """The plan, as one pure function that the operator and the command line share."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from releasefeed.api.comparison import Comparison, CrdsState
 from releasefeed.api.facts import ClusterFacts
@@ -16,7 +16,8 @@ from releasefeed.upgrade.findings.mentions import Mention, changes_in_notes, men
 from releasefeed.upgrade.findings.states import StateRules
 from releasefeed.upgrade.inputs import Examine, PlanInputs
 from releasefeed.upgrade.requirements import requirements_of, restates_met_minimum
-from releasefeed.upgrade.route import Route, Stability, find_route
+from releasefeed.upgrade.route import Route, route_of
+from releasefeed.upgrade.route import stability_of as stability_of
 from releasefeed.upgrade.unchecked import absent_first_releases, absent_patches, uncompared_crds, unread_notes
 
 
@@ -26,7 +27,8 @@ def make_plan(inputs: PlanInputs) -> Plan:
         target = (spec.upgrade and spec.upgrade.target) or ""
         return with_unchecked(Plan(target=target, verdict=Verdict.UNKNOWN), [*doubts, installed])
     ordered = sorted(releases, key=lambda release: release.semver)
-    route = find_route(spec, stability_of(ordered), installed)
+    route = route_of(inputs)
+    assert route
     plan = Plan(installed=route.installed.text, target=route.target.text, verdict=Verdict.UNKNOWN)
     if route.problem:
         # With a failing feed, "not a release" would only be a guess.
@@ -58,10 +60,6 @@ def no_installed_version(message: str) -> Unchecked:
 
 
 NO_INSTALLED_VERSION = no_installed_version("there is no installed version; set spec.upgrade.installed")
-
-
-def stability_of(releases: Iterable[Release]) -> Stability:
-    return {release.semver: not (release.prerelease or release.semver.prerelease) for release in releases}
 
 
 class _Planner:

@@ -1,13 +1,15 @@
 """Which versions to apply, in which order, to get from the installed one to the target."""
 
 import difflib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
 from releasefeed.api.feed import FeedSpec, UpgradeSpec
 from releasefeed.api.plan import Unchecked, UncheckedReason
+from releasefeed.api.release import Release
 from releasefeed.api.versions import Series, Version, version_of
+from releasefeed.upgrade.inputs import PlanInputs
 
 # Every known release, and whether it is stable. A forge can call v1.2.0 a prerelease.
 Stability = Mapping[Version, bool]
@@ -40,6 +42,28 @@ def find_route(spec: FeedSpec, known: Stability, installed: Version) -> Route:
         return Route(installed, target, problem=problem)
     ends = _hop_ends(upgrade, known, installed, target)
     return Route(installed, target, list(pairwise([installed, *ends])))
+
+
+def route_of(inputs: PlanInputs) -> Route | None:
+    """The hops that `make_plan` takes. None without an installed version."""
+    if isinstance(inputs.installed, Unchecked):
+        return None
+    route = find_route(inputs.spec, stability_of(inputs.releases), inputs.installed)
+    if inputs.hop_ends and not route.problem:
+        return Route(
+            route.installed, inputs.hop_ends[-1], list(pairwise([route.installed, *inputs.hop_ends]))
+        )
+    return route
+
+
+def first_hop(inputs: PlanInputs) -> PlanInputs:
+    """The inputs of a plan that goes no further than the first hop."""
+    route = route_of(inputs)
+    return replace(inputs, hop_ends=[route.hops[0][1]]) if route and route.hops else inputs
+
+
+def stability_of(releases: Iterable[Release]) -> Stability:
+    return {release.semver: not (release.prerelease or release.semver.prerelease) for release in releases}
 
 
 def runs_prerelease(installed: Version, known: Stability) -> bool:

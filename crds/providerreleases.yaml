@@ -181,6 +181,50 @@ spec:
                           workload:
                             description: 'The one workload concerned. Default: all the provider''s.'
                             type: string
+                    reading:
+                      description: 'Notes only: what the reader understood of it.'
+                      type: object
+                      properties:
+                        effect:
+                          description: What it does to the things that it names.
+                          type: string
+                          enum:
+                          - Removes
+                          - Renames
+                          - Defaults
+                          - Requires
+                          - Restricts
+                          - Adds
+                          - Announces
+                          - Other
+                        names:
+                          description: The names in it, to be resolved.
+                          type: array
+                          items:
+                            type: string
+                        scopes:
+                          description: The labels that it is filed under.
+                          type: array
+                          items:
+                            type: string
+                        words:
+                          description: The stems of its telling words, to compare it with other entries.
+                          type: string
+                        complete:
+                          description: True if it says no more than its effect on its names.
+                          type: boolean
+                        aboutCode:
+                          description: True if it reads as a change to Go code, unless a name shows otherwise.
+                          type: boolean
+                        aboutShape:
+                          description: True if it tells how an API's fields are laid out.
+                          type: boolean
+                        eachUpgrade:
+                          description: True for a step that every upgrade needs anew.
+                          type: boolean
+                        kubernetesMinimum:
+                          description: The minimum that is all that it states.
+                          type: string
                     resources:
                       description: The kinds and fields named.
                       type: array
@@ -377,6 +421,50 @@ spec:
                           workload:
                             description: 'The one workload concerned. Default: all the provider''s.'
                             type: string
+                    reading:
+                      description: 'Notes only: what the reader understood of it.'
+                      type: object
+                      properties:
+                        effect:
+                          description: What it does to the things that it names.
+                          type: string
+                          enum:
+                          - Removes
+                          - Renames
+                          - Defaults
+                          - Requires
+                          - Restricts
+                          - Adds
+                          - Announces
+                          - Other
+                        names:
+                          description: The names in it, to be resolved.
+                          type: array
+                          items:
+                            type: string
+                        scopes:
+                          description: The labels that it is filed under.
+                          type: array
+                          items:
+                            type: string
+                        words:
+                          description: The stems of its telling words, to compare it with other entries.
+                          type: string
+                        complete:
+                          description: True if it says no more than its effect on its names.
+                          type: boolean
+                        aboutCode:
+                          description: True if it reads as a change to Go code, unless a name shows otherwise.
+                          type: boolean
+                        aboutShape:
+                          description: True if it tells how an API's fields are laid out.
+                          type: boolean
+                        eachUpgrade:
+                          description: True for a step that every upgrade needs anew.
+                          type: boolean
+                        kubernetesMinimum:
+                          description: The minimum that is all that it states.
+                          type: string
                     resources:
                       description: The kinds and fields named.
                       type: array
@@ -599,6 +687,50 @@ spec:
                           workload:
                             description: 'The one workload concerned. Default: all the provider''s.'
                             type: string
+                    reading:
+                      description: 'Notes only: what the reader understood of it.'
+                      type: object
+                      properties:
+                        effect:
+                          description: What it does to the things that it names.
+                          type: string
+                          enum:
+                          - Removes
+                          - Renames
+                          - Defaults
+                          - Requires
+                          - Restricts
+                          - Adds
+                          - Announces
+                          - Other
+                        names:
+                          description: The names in it, to be resolved.
+                          type: array
+                          items:
+                            type: string
+                        scopes:
+                          description: The labels that it is filed under.
+                          type: array
+                          items:
+                            type: string
+                        words:
+                          description: The stems of its telling words, to compare it with other entries.
+                          type: string
+                        complete:
+                          description: True if it says no more than its effect on its names.
+                          type: boolean
+                        aboutCode:
+                          description: True if it reads as a change to Go code, unless a name shows otherwise.
+                          type: boolean
+                        aboutShape:
+                          description: True if it tells how an API's fields are laid out.
+                          type: boolean
+                        eachUpgrade:
+                          description: True for a step that every upgrade needs anew.
+                          type: boolean
+                        kubernetesMinimum:
+                          description: The minimum that is all that it states.
+                          type: string
                     resources:
                       description: The kinds and fields named.
                       type: array
@@ -939,6 +1071,50 @@ spec:
                           workload:
                             description: 'The one workload concerned. Default: all the provider''s.'
                             type: string
+                    reading:
+                      description: 'Notes only: what the reader understood of it.'
+                      type: object
+                      properties:
+                        effect:
+                          description: What it does to the things that it names.
+                          type: string
+                          enum:
+                          - Removes
+                          - Renames
+                          - Defaults
+                          - Requires
+                          - Restricts
+                          - Adds
+                          - Announces
+                          - Other
+                        names:
+                          description: The names in it, to be resolved.
+                          type: array
+                          items:
+                            type: string
+                        scopes:
+                          description: The labels that it is filed under.
+                          type: array
+                          items:
+                            type: string
+                        words:
+                          description: The stems of its telling words, to compare it with other entries.
+                          type: string
+                        complete:
+                          description: True if it says no more than its effect on its names.
+                          type: boolean
+                        aboutCode:
+                          description: True if it reads as a change to Go code, unless a name shows otherwise.
+                          type: boolean
+                        aboutShape:
+                          description: True if it tells how an API's fields are laid out.
+                          type: boolean
+                        eachUpgrade:
+                          description: True for a step that every upgrade needs anew.
+                          type: boolean
+                        kubernetesMinimum:
+                          description: The minimum that is all that it states.
+                          type: string
                     resources:
                       description: The kinds and fields named.
                       type: array
@@ -1217,6 +1393,50 @@ spec:
                               workload:
                                 description: 'The one workload concerned. Default: all the provider''s.'
                                 type: string
+                        reading:
+                          description: 'Notes only: what the reader understood of it.'
+                          type: object
+                          properties:
+                            effect:
+                              description: What it does to the things that it names.
+                              type: string
+                              enum:
+                              - Removes
+                              - Renames
+                              - Defaults
+                              - Requires
+                              - Restricts
+                              - Adds
+                              - Announces
+                              - Other
+                            names:
+                              description: The names in it, to be resolved.
+                              type: array
+                              items:
+                                type: string
+                            scopes:
+                              description: The labels that it is filed under.
+                              type: array
+                              items:
+                                type: string
+                            words:
+                              description: The stems of its telling words, to compare it with other entries.
+                              type: string
+                            complete:
+                              description: True if it says no more than its effect on its names.
+                              type: boolean
+                            aboutCode:
+                              description: True if it reads as a change to Go code, unless a name shows otherwise.
+                              type: boolean
+                            aboutShape:
+                              description: True if it tells how an API's fields are laid out.
+                              type: boolean
+                            eachUpgrade:
+                              description: True for a step that every upgrade needs anew.
+                              type: boolean
+                            kubernetesMinimum:
+                              description: The minimum that is all that it states.
+                              type: string
                         resources:
                           description: The kinds and fields named.
                           type: array
@@ -1414,6 +1634,50 @@ spec:
                               workload:
                                 description: 'The one workload concerned. Default: all the provider''s.'
                                 type: string
+                        reading:
+                          description: 'Notes only: what the reader understood of it.'
+                          type: object
+                          properties:
+                            effect:
+                              description: What it does to the things that it names.
+                              type: string
+                              enum:
+                              - Removes
+                              - Renames
+                              - Defaults
+                              - Requires
+                              - Restricts
+                              - Adds
+                              - Announces
+                              - Other
+                            names:
+                              description: The names in it, to be resolved.
+                              type: array
+                              items:
+                                type: string
+                            scopes:
+                              description: The labels that it is filed under.
+                              type: array
+                              items:
+                                type: string
+                            words:
+                              description: The stems of its telling words, to compare it with other entries.
+                              type: string
+                            complete:
+                              description: True if it says no more than its effect on its names.
+                              type: boolean
+                            aboutCode:
+                              description: True if it reads as a change to Go code, unless a name shows otherwise.
+                              type: boolean
+                            aboutShape:
+                              description: True if it tells how an API's fields are laid out.
+                              type: boolean
+                            eachUpgrade:
+                              description: True for a step that every upgrade needs anew.
+                              type: boolean
+                            kubernetesMinimum:
+                              description: The minimum that is all that it states.
+                              type: string
                         resources:
                           description: The kinds and fields named.
                           type: array
@@ -1637,6 +1901,50 @@ spec:
                               workload:
                                 description: 'The one workload concerned. Default: all the provider''s.'
                                 type: string
+                        reading:
+                          description: 'Notes only: what the reader understood of it.'
+                          type: object
+                          properties:
+                            effect:
+                              description: What it does to the things that it names.
+                              type: string
+                              enum:
+                              - Removes
+                              - Renames
+                              - Defaults
+                              - Requires
+                              - Restricts
+                              - Adds
+                              - Announces
+                              - Other
+                            names:
+                              description: The names in it, to be resolved.
+                              type: array
+                              items:
+                                type: string
+                            scopes:
+                              description: The labels that it is filed under.
+                              type: array
+                              items:
+                                type: string
+                            words:
+                              description: The stems of its telling words, to compare it with other entries.
+                              type: string
+                            complete:
+                              description: True if it says no more than its effect on its names.
+                              type: boolean
+                            aboutCode:
+                              description: True if it reads as a change to Go code, unless a name shows otherwise.
+                              type: boolean
+                            aboutShape:
+                              description: True if it tells how an API's fields are laid out.
+                              type: boolean
+                            eachUpgrade:
+                              description: True for a step that every upgrade needs anew.
+                              type: boolean
+                            kubernetesMinimum:
+                              description: The minimum that is all that it states.
+                              type: string
                         resources:
                           description: The kinds and fields named.
                           type: array

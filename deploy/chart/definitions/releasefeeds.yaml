@@ -624,6 +624,24 @@ spec:
                                 - Acknowledged
                                 - NotAffected
                                 - Advisory
+                              reason:
+                                description: The sort of reason that it is ruled out for.
+                                type: string
+                                enum:
+                                - NotHit
+                                - AlreadyInstalled
+                                - Reverted
+                                - Developers
+                                - CommandLine
+                                - OtherComponent
+                                - Announcement
+                                - NewVersion
+                                - Optional
+                                - Informational
+                                - AlreadyMet
+                                - NotVerified
+                                - FollowUp
+                                - NotInFailOn
                               why:
                                 description: Why it has this state.
                                 type: string

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from releasefeed.api.changes import ManifestChange, Resource
 from releasefeed.api.model import Model
+from releasefeed.api.reading import Reading
 from releasefeed.api.subjects import Subject
 
 
@@ -59,6 +60,7 @@ class Finding(Model):
     impact: str = Field("", description="The notes' own impact line.")
     url: str = Field("", description="The evidence: a pull request, a guide or the release.")
     subjects: list[Subject] = Field(default_factory=list, description="What it is about.")
+    reading: Reading | None = Field(None, description="Notes only: what the reader understood of it.")
     resources: list[Resource] = Field(default_factory=list, description="The kinds and fields named.")
     renames: list[Rename] = Field(default_factory=list, description="Old and new names.")
     change: ManifestChange = Field(ManifestChange.NONE, description="How the install manifest changed.")
@@ -89,3 +91,8 @@ class Findings(Model):
     @property
     def findings(self) -> list[Finding]:
         return [*self.breaking_changes, *self.migrations, *self.deprecations]
+
+    @property
+    def names_to_resolve(self) -> set[str]:
+        readings = filter(None, (finding.reading for finding in self.findings))
+        return {name for reading in readings for name in (*reading.names, *reading.scopes)}

@@ -41,3 +41,26 @@ class Subject(Model):
     version: str | None = Field(None, description="Their API version.")
     kind: str | None = Field(None, description="Their kind.")
     workload: str | None = Field(None, description="The one workload concerned. Default: all the provider's.")
+
+
+class Fate(StrEnum):
+    """What a hop does to something in the install manifest."""
+
+    KEPT = "Kept"
+    REMOVED = "Removed"
+    ADDED = "Added"
+    # The API version that the hop adds lacks it, or alone has it.
+    OLD_VERSION_ONLY = "OldVersionOnly"
+    NEW_VERSION_ONLY = "NewVersionOnly"
+
+
+class Referent(Subject):
+    fate: Fate = Field(description="What becomes of it between the two releases.")
+
+
+class ResolvedName(Model):
+    name: str = Field(description="A name as the notes write it.")
+    referents: list[Referent] = Field(
+        default_factory=list, description="All that has this name in the two install manifests."
+    )
+    truncated: bool | None = Field(None, description="True if more things have it than are listed.")

@@ -1,0 +1,40 @@
+"""What the reader understood of an entry, as data, so that a plan parses no English."""
+
+from enum import StrEnum
+
+from pydantic import Field
+
+from releasefeed.api.model import Model
+
+
+class Effect(StrEnum):
+    """What an entry does to the things that it names."""
+
+    REMOVES = "Removes"
+    RENAMES = "Renames"
+    DEFAULTS = "Defaults"
+    REQUIRES = "Requires"
+    RESTRICTS = "Restricts"
+    ADDS = "Adds"
+    ANNOUNCES = "Announces"
+    OTHER = "Other"
+
+
+class Reading(Model):
+    effect: Effect = Field(Effect.OTHER, description="What it does to the things that it names.")
+    names: list[str] = Field(default_factory=list, description="The names in it, to be resolved.")
+    scopes: list[str] = Field(default_factory=list, description="The labels that it is filed under.")
+    words: str = Field("", description="The stems of its telling words, to compare it with other entries.")
+    complete: bool | None = Field(None, description="True if it says no more than its effect on its names.")
+    about_code: bool | None = Field(
+        None, description="True if it reads as a change to Go code, unless a name shows otherwise."
+    )
+    about_shape: bool | None = Field(None, description="True if it tells how an API's fields are laid out.")
+    each_upgrade: bool | None = Field(None, description="True for a step that every upgrade needs anew.")
+    kubernetes_minimum: str | None = Field(None, description="The minimum that is all that it states.")
+
+
+class Revert(Model):
+    words: str = Field(description="The stems of the reverted entry's telling words.")
+    pull_request: str | None = Field(None, description="The pull request that is reverted, if it is named.")
+    text: str = Field(description="The provider's own words.")

@@ -5,6 +5,7 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 
@@ -94,6 +95,12 @@ def preset_of(spec: FeedSpec) -> Preset | None:
         return preset_named(spec.provider)
     repository = ((spec.source.forge and spec.source.forge.repository) or "").lower()
     return next((preset for preset in all_presets() if preset.repository.lower() == repository), None)
+
+
+def dependency_names(dependency: Literal["core", "cert-manager"]) -> list[str]:
+    """What release notes call it, in lower case."""
+    names: list[str] = _data()["dependencyNames"][dependency]
+    return names
 
 
 def contracts_accepted_by(core: Version) -> list[str]:

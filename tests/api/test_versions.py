@@ -3,7 +3,13 @@ import random
 import pytest
 
 from releasefeed.api.ranges import parse_range
-from releasefeed.api.versions import parse_version, split_tag, version_in_file_name, version_of
+from releasefeed.api.versions import (
+    parse_version,
+    split_tag,
+    upstream_version,
+    version_in_file_name,
+    version_of,
+)
 
 ASCENDING = [
     "0.9.0",
@@ -98,3 +104,34 @@ def test_ranges(text, inside, outside):
 def test_a_wrong_range_is_named(text):
     with pytest.raises(ValueError, match=r"range|side"):
         parse_range(text)
+
+
+@pytest.mark.parametrize(
+    ("installed", "upstream"),
+    [
+        ("1.2.0-debian-12-r3", "1.2.0"),
+        ("v1.2.0-eks-a5ec690", "v1.2.0"),
+        ("v1.2.0-eks-b123abc", "v1.2.0"),
+        ("v1.2.0-eks-a-45", "v1.2.0"),
+        ("v1.2.0-gke.1", "v1.2.0"),
+        ("v1.2.0-rancher1", "v1.2.0"),
+        ("v1.2.0-alpine", "v1.2.0"),
+        ("v1.2.0-3", "v1.2.0"),
+        ("v1.2.0+k3s1", "v1.2.0"),
+        ("v1.2.0-rc.1-debian-12-r3", "v1.2.0-rc.1"),
+        ("v1.2.0-rc.1", "v1.2.0-rc.1"),
+        ("v1.2.0-rc-1", "v1.2.0-rc-1"),
+        ("1.2.0b2", "1.2.0b2"),
+        ("v1.2.0-SNAPSHOT", "v1.2.0-SNAPSHOT"),
+        ("v1.2.1-0.20260101000000-abcdef123456", "v1.2.1-0.20260101000000-abcdef123456"),
+        ("v1.2.0", "v1.2.0"),
+    ],
+)
+def test_a_vendors_suffix_is_no_prerelease(installed, upstream):
+    assert upstream_version(version_of(installed)).text == upstream
+
+
+def test_a_suffix_that_the_provider_released_stays():
+    fork = version_of("v1.2.0-gs.1")
+    assert upstream_version(fork, {fork}) == fork
+    assert upstream_version(version_of("v1.2.0-gs.1+abc"), {fork}) == fork

@@ -5,6 +5,7 @@ The order is Semantic Versioning's, widened to what projects really tag: two or 
 """
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -31,6 +32,14 @@ _TRAILING_WORDS = re.compile(
 )
 _LOOSE_VERSION = re.compile(
     r"(?<![0-9A-Za-z])(?:[vV]?[0-9]+\.[0-9]+\.[0-9]+|[vV][0-9]+[-_][0-9]+[-_][0-9]+)(?:-(?:alpha|beta|rc)\.?[0-9]*)?"
+)
+_STAGE = (
+    r"(?:alpha|beta|rc|cr|pre(?:view|release)?|dev(?:el(?:op)?)?|snapshot|nightly|canary|next|edge|unstable"
+    r"|experimental|test(?:ing)?|main|master|milestone|ea|[abm](?=\.?[0-9]+(?![0-9a-z])))(?![a-z])"
+)
+# Up to the last word that marks a prerelease, or a Go pseudo-version's 0.
+_PRERELEASE = re.compile(
+    rf"(?:.*[-.])?{_STAGE}(?:\.?[0-9]+|-[0-9]+$)?(?:\.[0-9]+)*|0(?:\..*)?$", re.IGNORECASE
 )
 _TOKENS = re.compile(r"[0-9]+|[a-z]+")
 
@@ -77,6 +86,19 @@ def version_of(text: str) -> Version:
     if version is None:
         raise ValueError(f"{text!r} is not a version such as v1.2.3")
     return version
+
+
+def upstream_version(installed: Version, released: Container[Version] = ()) -> Version:
+    """The release that a vendor's build was made from: v1.2.0 for `v1.2.0-debian-12-r3` or `v1.2.0+k3s1`.
+
+    A version that the provider itself `released` stays as it is, and so does a true prerelease.
+    """
+    plain = version_of(installed.text.partition("+")[0])
+    if installed in released or plain in released:
+        return installed if installed in released else plain
+    stage = _PRERELEASE.match(plain.prerelease)
+    vendors = plain.prerelease[stage.end() if stage else 0 :]
+    return version_of(plain.text.removesuffix(vendors).rstrip("-."))
 
 
 def first_of(series: Series) -> Version:

@@ -686,6 +686,20 @@ spec:
                                     type: array
                                     items:
                                       type: string
+                                  moves:
+                                    description: What they set that a new API version lacks.
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                      - from
+                                      properties:
+                                        from:
+                                          description: A path that the objects set in the old API version.
+                                          type: string
+                                        to:
+                                          description: Its path in the new version, if the schemas show one.
+                                          type: string
                                   unproved:
                                     description: Why more objects than these may be hit.
                                     type: string

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from re import IGNORECASE
 from typing import Any
 
-from releasefeed.api.compatibility import Compatibility
 from releasefeed.api.finding import Audience, Basis, Finding, Migration, Timing
 from releasefeed.api.ids import finding_id
 from releasefeed.api.release import NotesState, Release
@@ -21,7 +20,6 @@ from releasefeed.notes.document.headings import Role, role_of
 from releasefeed.notes.document.markup import MOST_FINDINGS, too_many
 from releasefeed.notes.extract import details, identity
 from releasefeed.notes.extract.changes import other_changes
-from releasefeed.notes.extract.compatibility import kubernetes_minimum
 from releasefeed.notes.extract.steps import steps_of
 from releasefeed.notes.patterns import Pattern
 
@@ -62,8 +60,6 @@ def build_release(entries: Entries, version: str, url: str) -> Release:
             if migration.steps and not migration.addresses:
                 migration.addresses = [release.breaking_changes[0].id]
     release.security += _security(entries, url)
-    release.compatibility = Compatibility(kubernetes=kubernetes_minimum(entries.outline, version_of(version)))
-    entries.outline = []
     release.changes, release.dependencies = other_changes(entries)
     if not (entries.substance or entries.dependencies or release.breaking_changes):
         release.notes, release.changes = NotesState.MISSING, []

@@ -31,8 +31,11 @@ def merge(release: Release, other: Release) -> Release:
             "security": release.security + other.security,
             "changes": release.changes + [change for change in other.changes if change.title not in titles],
             "dependencies": combined(release.dependencies + other.dependencies),
-            "compatibility": release.compatibility.model_copy(
-                update={"kubernetes": release.compatibility.kubernetes or other.compatibility.kubernetes}
+            "changes_since": release.changes_since or other.changes_since,
+            "avoid": [*(release.avoid or ()), *(other.avoid or ())] or None,
+            "linked_guides": sorted({*(release.linked_guides or ()), *(other.linked_guides or ())}) or None,
+            "compatibility": other.compatibility.model_copy(
+                update={name: stated for name, stated in release.compatibility if stated}
             ),
         }
     )

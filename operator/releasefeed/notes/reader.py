@@ -22,6 +22,9 @@ from releasefeed.notes.document.headings import Role, guide_role, role_of
 from releasefeed.notes.document.markup import MOST_FINDINGS, Page, render, too_many
 from releasefeed.notes.document.outline import Section
 from releasefeed.notes.document.release_headings import release_heading, upgrade_heading
+from releasefeed.notes.extract import notices
+from releasefeed.notes.extract.compatibility import compatibility_of
+from releasefeed.notes.extract.prose import Prose
 from releasefeed.notes.findings import build_release
 from releasefeed.notes.merging import merge, without_repeats
 
@@ -90,7 +93,7 @@ def read_guide(text: str, *, version: str, url: str = "") -> Release:
     # Every part is kept, whatever version its heading names: a guide is read for one upgrade.
     place = Position(role=role, developers=any(map(boilerplate.addresses_developers, blocks[:3])))
     guide = _outlined(Page(), outline.split_releases(blocks), version_of(version), url, place).read()
-    guide.changes, guide.released_at = [], None
+    guide.changes, guide.released_at, guide.changes_since, guide.linked_guides = [], None, None, None
     return guide.recount()
 
 
@@ -116,7 +119,14 @@ def _outlined(page: Page, sections: list[Section], version: Version, url: str, p
     released_at = next(filter(None, dates), None) or (front_matter_date(page.date) if page.date else None)
 
     def read() -> Release:
-        release = build_release(find_entries(_take_blocks(sections), place), version.text, url)
+        blocks = _take_blocks(sections)
+        prose = Prose(blocks)
+        titles = [s.title for s in sections if s.title and s.heading and s.heading.version == version]
+        release = build_release(find_entries(blocks, place), version.text, url)
+        release.compatibility = compatibility_of(prose, version)
+        release.changes_since = notices.changes_since(prose, titles, version)
+        release.avoid = notices.avoided(prose, titles, version)
+        release.linked_guides = notices.linked_guides(prose, url)
         release.released_at = released_at
         release.url = next((link for link in links if link and not (url and "/compare/" in link)), url)
         return without_repeats(release)

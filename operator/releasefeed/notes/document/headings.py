@@ -32,6 +32,8 @@ class Role(IntEnum):
     GENERAL = auto()
 
 
+WARNING_SIGNS = ("⚠", ":warning:", "❗", "‼", "🚨", ":exclamation:", ":rotating_light:")
+BREAKING_SIGNS = ("💥", ":boom:", "🛑")
 # Under these, an entry is a finding whatever it says.
 FLAGGING = frozenset({Role.BREAKING, Role.MIXED, Role.REMOVED, Role.DEPRECATED, Role.UPCOMING})
 
@@ -270,7 +272,7 @@ def _role_of(title: str) -> Role | None:
         return None
     match = _TITLE.fullmatch(plain)
     role = _ROLES[match.lastindex - 1][0] if match and match.lastindex else None
-    signed = any(sign in title for sign in ("⚠", "💥", ":warning:", ":boom:"))
+    signed = any(sign in title for sign in WARNING_SIGNS + BREAKING_SIGNS)
     sorts_only = not plain or (role in (Role.GENERAL, Role.CHANGED, Role.NOTICE) and "change" in plain)
     return Role.BREAKING if signed and sorts_only else role
 

@@ -1,6 +1,7 @@
 """The words and links of one block of HTML."""
 
 import html
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from releasefeed.api.text import printable
@@ -20,6 +21,7 @@ _TITLE_LINE = Pattern(
 )
 _BREAK = Pattern(r"<br ?/?>")
 _HREF = Pattern(r"""href=["']([^"'<>\s]++) | (https?://[^\s<>"')\]]++)""")
+_LINK = Pattern(r"""<a href="([^"<>\s]++)"[^<>]*+>((?:[^<]++|<(?!/?a\b))*+) | (https?://[^\s<>"')\]]++)""")
 _PULL_LINK = Pattern(r"""https?://[!#-&(-;=?-~]{1,200}/(?:pull|pulls|merge_requests|issues)/(\d{1,9})\b""")
 _LITERAL = Pattern(r"<(?:code|tt)\b[^<>]*+>[^<]*+ | <img\b[^<>]*+>")
 _REFERRING = frozenset(
@@ -77,6 +79,28 @@ def is_mentioned(text: str, start: int) -> bool:
     if not before or before[-1].lstrip("(") not in _REFERRING:
         return False
     return len(before) < 2 or "@" not in before[-2]
+
+
+class Link(NamedTuple):
+    target: str
+    text: str
+
+
+def links(fragment: str) -> list[Link]:
+    """Anchors and bare addresses. One in code is an example, and that of an image is no page to read."""
+    if "://" not in fragment and "href" not in fragment:
+        return []
+    return [
+        Link(_unescape(target), words(text)) if target else Link(*[_unescape(bare.rstrip(".,;:"))] * 2)
+        for target, text, bare in _LINK.findall(_without_literals(fragment))
+    ]
+
+
+def resolved(target: str, base: str) -> str:
+    try:
+        return web_address(urljoin(base, target))
+    except ValueError:
+        return ""
 
 
 def first_link(fragment: str, base: str) -> str:

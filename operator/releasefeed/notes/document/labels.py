@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from releasefeed.notes.document.headings import Role, role_of
+from releasefeed.notes.document.headings import BREAKING_SIGNS, WARNING_SIGNS, Role, role_of
 from releasefeed.notes.patterns import Pattern
 
 _ONE = r"""(?::[a-z_]{2,30}: ?+ | [^\w\s`"'“(\[<$./-]{1,8}+ ?+ | \[\#\d++\]\[[\w-]{1,40}+\] ++
@@ -19,10 +19,7 @@ _REFERENCE = Pattern(
     | #?\d+
     | (?i:release[- /]v?\d.* | cherry[- ]?pick.* | backport.* | automated cherry.*)"""
 )
-_SIGNS = {
-    "warning-sign": ("⚠", ":warning:", "❗", "‼", "🚨", ":exclamation:", ":rotating_light:"),
-    "flag-breaking": ("💥", ":boom:", "🛑", "SEMVER-MAJOR"),
-}
+_SIGNS = {"warning-sign": WARNING_SIGNS, "flag-breaking": (*BREAKING_SIGNS, "SEMVER-MAJOR")}
 _EMOJI_ROLES = {
     "✨": Role.FEATURE,
     ":sparkles:": Role.FEATURE,

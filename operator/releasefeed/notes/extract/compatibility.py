@@ -1,4 +1,4 @@
-"""The oldest Kubernetes that a release says it runs on, from a sentence, a table or a list under a title.
+"""What a release says that it runs with, in a sentence, a table or a list under a title.
 
 A minimum that is missed lets an upgrade pass on a cluster that is too old, so dropped versions count too.
 """
@@ -6,10 +6,14 @@ A minimum that is missed lets an upgrade pass on a cluster that is too old, so d
 from collections.abc import Iterator
 from re import IGNORECASE
 
-from releasefeed.api.versions import Version, version_of
+from releasefeed.api.compatibility import Compatibility
+from releasefeed.api.presets import dependency_names
+from releasefeed.api.release import Dependency
+from releasefeed.api.versions import Version, parse_version, version_of
 from releasefeed.notes.classify import sentences
-from releasefeed.notes.document.blocks import Block, Shape
-from releasefeed.notes.document.headings import Role, role_of
+from releasefeed.notes.document.headings import Role
+from releasefeed.notes.extract import dependencies
+from releasefeed.notes.extract.prose import Prose
 from releasefeed.notes.patterns import Pattern
 
 _KUBERNETES = r"(?:kubernetes|k8s)"
@@ -70,43 +74,57 @@ _CONDITIONAL = Pattern(
     |add(?:s|ed)?(?! support for (?:kubernetes|k8s)))\b""",
     IGNORECASE,
 )
-_NOT_OF_THIS_RELEASE = frozenset({Role.UPCOMING, Role.INTERNAL})
+_OF_TESTS = Pattern(r"\b(?:e2e|tests?|ci)\b", IGNORECASE)
+_CLUSTERS = Pattern(
+    rf"""\W*+(management|workload) clusters?(?: {_NAME}| versions?)?[\s:|]++(?:{_AT_LEAST}|from )?{_NUMBER}
+    (?:(?:[\s|,>=<→\u2013-]|to|through|and)++{_NUMBER})*""",
+    IGNORECASE,
+)
 
 
-def kubernetes_minimum(outline: list[Block], version: Version) -> str:
-    """As a range, or nothing. Of several statements the highest counts."""
-    highest = max(filter(None, _minimums(outline, version)), key=version_of, default="")
-    return highest and f">={highest.removesuffix('.0')}"
+def compatibility_of(prose: Prose, version: Version) -> Compatibility:
+    """Of several minimums the highest counts."""
+    minimum = max(filter(None, _minimums(prose, version)), key=version_of, default="")
+    found = Compatibility(kubernetes=minimum and f">={minimum.removesuffix('.0')}")
+    for block, _ in prose.containing("management cluster", "workload cluster"):
+        if match := _CLUSTERS.match(block.text.replace("`", "")):
+            lowest, highest = _oldest(match[2]), _oldest(match[3] or "") or None
+            if match[1].lower() == "management":
+                found.kubernetes_max = highest or found.kubernetes_max
+            else:
+                found.workload_min, found.workload_max = lowest, highest
+    found.built_against = _moved_to(prose, dependency_names("core"))
+    found.cert_manager = _moved_to(prose, dependency_names("cert-manager"))
+    return found
 
 
-def _minimums(outline: list[Block], version: Version) -> Iterator[str]:
-    waiting: list[tuple[list[Block], Role | None]] = [(outline, None)]
-    heading, code = Shape.HEADING, Shape.CODE
-    while waiting:
-        blocks, role = waiting.pop()
-        for block in blocks:
-            text = block.text
-            if block.children:
-                inner = (block.shape is heading and role_of(text)) or role
-                if inner not in _NOT_OF_THIS_RELEASE:
-                    waiting.append((block.children, inner))
-                if len(text) < 60 and _names_it(text) and _TITLE.fullmatch(text):
-                    listed = (child.text.replace("`", "") for child in block.children[:20])
-                    yield _oldest(" ".join(filter(_ONLY_VERSIONS.fullmatch, listed)))
-            # A module's line in a list of dependencies starts with its path, and there may be hundreds.
-            if "1." not in text or block.shape is code or (".com/" in text[:12] and not block.cells):
-                continue
+def _moved_to(prose: Prose, names: list[str]) -> str | None:
+    """A list of dependencies has the last word. Without one, the highest bump has."""
+    listed: list[Dependency] = []
+    bumped: list[Dependency] = []
+    for block, role in prose.containing(*names):
+        if role is Role.DEPENDENCIES and (line := dependencies.from_table(block.text, None)):
+            listed.append(line)
+        elif block.label.role is not Role.INTERNAL and not _OF_TESTS.search(block.text):
+            bumped += filter(None, [dependencies.from_bump(block.text[block.label.length :])])
+    for moves in (listed, bumped):
+        versions = [parse_version(move.to) for move in moves if move.name.lower() in names]
+        if highest := max(filter(None, versions), default=None):
+            return "v" + highest.text.lstrip("vV")
+    return None
+
+
+def _minimums(prose: Prose, version: Version) -> Iterator[str]:
+    for block, role in prose.containing("kube", "k8s ", "k8s:", "management", " | "):
+        text = block.text
+        if block.children and len(text) < 60 and _TITLE.fullmatch(text):
+            listed = (child.text.replace("`", "") for child in block.children[:20])
+            yield _oldest(" ".join(filter(_ONLY_VERSIONS.fullmatch, listed)))
+        if "1." in text:
             if block.cells:
                 yield _in_row(block.cells, version)
-            if _names_it(text) or "anagement" in text or "kubeVersion" in text:
-                plain = text.replace("`", "").replace("Min. ", "Min ")
-                for index, sentence in enumerate(sentences.split(plain)):
-                    yield _in_sentence(sentence, of_a_feature=role is Role.FEATURE and index > 0)
-
-
-def _names_it(text: str) -> bool:
-    """Not so for a module such as k8s.io/api, of which a release may list hundreds."""
-    return "ubernetes" in text or ("8s" in text and "8s." not in text)
+            for index, sentence in enumerate(sentences.split(text.replace("`", "").replace("Min. ", "Min "))):
+                yield _in_sentence(sentence, of_a_feature=role is Role.FEATURE and index > 0)
 
 
 def _in_sentence(sentence: str, *, of_a_feature: bool) -> str:

@@ -1,0 +1,146 @@
+"""What notes say of releases and of other documents: where they start, what to avoid, and what to read."""
+
+import re
+from collections.abc import Iterator
+
+from releasefeed.api.release import Avoid
+from releasefeed.api.text import shorten
+from releasefeed.api.versions import Version, parse_version, split_tag
+from releasefeed.notes.classify import sentences
+from releasefeed.notes.document import inline
+from releasefeed.notes.document.blocks import Block, Shape
+from releasefeed.notes.document.headings import Role
+from releasefeed.notes.extract.prose import Prose
+
+_MOST = 20
+_SINCE = re.compile(
+    r"\W*+(?:(?:all|full|no|what.s) )?(?:change[sd]?|change ?log|commits|new) (?:since|from) (?:the )?"
+    r"(?:release |version )?[`(]?([\w./+-]++)",
+    re.I,
+)
+_COMPARISON = re.compile(r"/compare/(\S{1,200}?)\.{2,3}([^\s?#]+)")
+
+_VERSION = r"v?\d{1,9}\.\d{1,9}\.\d{1,9}(?:-[\w.]{0,30}\w)?"
+_RELEASE = (
+    rf"(?:this (?:\w+ )?(?:release|version|tag|build)|(?:the )?(?:release |version |tag )?({_VERSION}))"
+)
+_WITHDRAWN = r"(?:yanked|retracted|withdrawn|recalled|revoked)"
+_DO_NOT = r"(?:do not|don['\u2019]t|never|(?:should|must) not|(?:recommend|advise) (?:against|not)|avoid)"
+_USE = r"(?:(?:us|instal+|deploy|run+|appl)(?:e|y|y?ing)?|(?:upgrad|updat)(?:e|ing) to)"
+_AVOIDED = re.compile(
+    rf"(?:^|[:,;] |\b(?:that|and) )\W*+{_RELEASE}(?: release)?(?: [^.]{{1,100}}? and(?: it)?)? "
+    rf"(?:(?:is|was|(?:has|have) been) (?:\w+ )?(?:{_WITHDRAWN}|pulled\b(?! from \S+\.| in)|broken)"
+    r"|(?:should|must) (?:not be (?:used|installed|deployed)|be (?:skipped|avoided)))(?! in production)"
+    rf"|\b(?:{_DO_NOT} (?:{_USE} (?:(?:\w+ ){{1,2}}(?:from|of) )?)?|(?<!not )(?<!n't )(?<!never )skip "
+    rf"|(?:retract|yank|withdraw)\w* ){_RELEASE}(?![\w-]|\.\d)"
+    r"(?! (?:of|in production|for production|directly|from|before|without|until)\b)"
+    rf"|{_RELEASE} [^.]{{1,100}}[.,;] (?:please |so )?(?:{_DO_NOT} {_USE}|skip) it\b(?! in production)",
+    re.I,
+)
+_MARKED = re.compile(rf"\b(?:{_WITHDRAWN}|{_DO_NOT} {_USE}|broken|pulled)\W*+(?:$|(?<=[\])]))", re.I)
+_ONLY_MARKED = re.compile(
+    rf"\W*+(?:\w+: )?(?:{_WITHDRAWN}|(?:please )?{_DO_NOT} {_USE})(?:\W*+$|[.!:,])", re.I
+)
+_INSTEAD = re.compile(rf"\b(?:use|to|take|install|for|by|of) (?:release |version )?({_VERSION})", re.I)
+_SENT_ON = re.compile(rf"\b(?:{_USE} ({_VERSION}) instead|(?:directly|straight) to ({_VERSION}))", re.I)
+_WITHDRAWAL_CUES = ("yank", "retract", "withdr", "recalled", "revoked", "pulled", "broken")
+_ADVICE_CUES = (
+    "skip",
+    "avoid",
+    "not ",
+    "n't",
+    "n\u2019t",
+    "never",
+    "against",
+    "instead",
+    "directly",
+    "straight",
+)
+
+_TOPIC = r"\b(?:upgrad(?:e|ing)|migration|breaking.changes?)[ -]"
+_GUIDE_NAME = re.compile(
+    rf"{_TOPIC}(?:guide|doc\w*|page)|(?<![\w./-])[\w./-]{{0,80}}(?:upgrad|migrat)[\w.-]{{0,40}}\.md\b", re.I
+)
+_GUIDE = re.compile(rf"{_GUIDE_NAME.pattern}|{_TOPIC}(?:notes|instructions|steps|procedure)", re.I)
+_OF_UPGRADING = re.compile(r"upgrad|migrat|breaking.change", re.I)
+_BEFORE_UPGRADING = re.compile(r"\b(?:before|when|prior to|how to|to) (?:you )?(?:upgrad|migrat)", re.I)
+_SENDS = re.compile(
+    r"\b(?:see|read|refer|follow|consult|review|check|visit|look at|(?:found|available|described|documented"
+    r"|listed|are|is) (?:at|in|on|here))\b",
+    re.I,
+)
+_NO_GUIDE = re.compile(
+    r"^#|/(?:pulls?|issues|merge_requests|commits?|compare|releases/tag|proposals|developers?)\b"
+    r"|/install(?!.*upgrad)"
+)
+# Advice for others than those who upgrade today.
+_NOT_FOR_NOW = re.compile(r"deprecat|\bfor (?:providers|developers|contributors)\b", re.I)
+_GUIDELESS = frozenset({Role.DEPRECATED, Role.DOCUMENTATION, Role.DEPENDENCIES, Role.FEATURE, Role.FIX})
+
+
+def changes_since(prose: Prose, titles: list[Block], version: Version) -> str | None:
+    """Of several statements the highest counts, since it claims to cover the least."""
+    tags: list[str] = []
+    for block in [*titles, *(block for block, _ in prose.containing("change", "compare", "..", " since "))]:
+        if block.shape is not Shape.ITEM and (since := _SINCE.match(block.text)):
+            tags.append(since[1].rstrip("."))
+        if "/compare/" in block.html and "→" not in block.text:
+            compared = filter(None, (_COMPARISON.search(link.target) for link in inline.links(block.html)))
+            tags += [ends[1] for ends in compared if _version_of_tag(ends[2]) == version]
+    earlier = [start for start in map(_version_of_tag, tags) if start and start < version]
+    return max(earlier).text if earlier else None
+
+
+def avoided(prose: Prose, titles: list[Block], version: Version) -> list[Avoid] | None:
+    """The releases that are withdrawn or to be skipped. `titles` are this release's own headings."""
+    statements = [(version, title.text) for title in titles if _MARKED.search(title.text[:300])]
+    for block, role in prose.containing(*_WITHDRAWAL_CUES, *_ADVICE_CUES):
+        if role is not Role.DEPENDENCIES and block.label.role is not Role.INTERNAL:
+            statements += [(each, block.text) for each in _avoided_in(block, version)]
+    found: dict[Version, Avoid] = {}
+    for each, text in statements[:_MOST]:
+        named = filter(None, map(parse_version, _INSTEAD.findall(text.replace("`", ""))))
+        instead = next((better.text for better in named if better > each), None)
+        if each not in found or (instead and not found[each].instead):
+            found[each] = Avoid(version=each.text, instead=instead, text=shorten(text, 1000))
+    return list(found.values()) or None
+
+
+def linked_guides(prose: Prose, base: str) -> list[str] | None:
+    """The address of each guide that users are sent to, or its name where the notes give no address."""
+    found: list[str] = []
+    for block, role in prose.containing("upgrad", "migrat", "breaking", "see ", "refer ", "follow", "http"):
+        text = block.text
+        is_urged = _BEFORE_UPGRADING.search(text)
+        if not is_urged and ((role or block.label.role) in _GUIDELESS or _NOT_FOR_NOW.search(text)):
+            continue
+        links = inline.links(block.html)
+        pages = [link for link in links if not _NO_GUIDE.search(link.target)]
+        if not links and _SENDS.search(text) and (name := _GUIDE_NAME.search(text)) and "below" not in text:
+            found.append(name[0])
+        elif pages and (_SENDS.search(text) or block.shape is not Shape.ITEM or pages[0].text == text):
+            named = [link for link in pages if _OF_UPGRADING.search(f"{link.text} {link.target}")]
+            is_sent = _SENDS.search(text) or pages[0].text == text
+            if _GUIDE.search(text) or (is_sent and (named or is_urged or role is Role.UPGRADE)):
+                found += [inline.resolved(link.target, base) or link.target for link in named or pages[:1]]
+    return [shorten(guide, 2000) for guide in dict.fromkeys(found)][:_MOST] or None
+
+
+def _avoided_in(block: Block, version: Version) -> Iterator[Version]:
+    text = block.text.replace("`", "")
+    for match in _AVOIDED.finditer(text):
+        named = parse_version(next(filter(None, match.groups()), version.text))
+        # Another major's number is most likely that of another product.
+        if named and abs(named.numbers[0] - version.numbers[0]) <= 1:
+            yield named
+    if block.shape is not Shape.ITEM and _ONLY_MARKED.match(sentences.first(text)):
+        yield version
+    for match in _SENT_ON.finditer(text):
+        better = parse_version(match[1] or match[2])
+        if better and better > version and better.series == version.series:
+            yield version
+
+
+def _version_of_tag(tag: str) -> Version | None:
+    parts = split_tag(tag.replace("%2F", "/"))
+    return parts[1] if parts else None

@@ -375,8 +375,8 @@ spec:
                           minLength: 1
                           maxLength: 64
                         release:
-                          description: With id, narrows it to this release. Alone, waives the release's notes, even
-                            missing ones, but never a Schema finding.
+                          description: With id, narrows it to this release. Alone, waives what could not be read
+                            of this release, and no finding.
                           type: string
                           pattern: ^[vV]?[0-9]+\.[0-9]+[0-9A-Za-z.+-]*$
                           maxLength: 128

@@ -212,8 +212,8 @@ class Acknowledgement(SpecModel):
     id: str | None = Field(None, min_length=1, max_length=64, description="The id of a finding.")
     release: VersionText | None = Field(
         None,
-        description="With id, narrows it to this release. Alone, waives the release's notes, "
-        "even missing ones, but never a Schema finding.",
+        description="With id, narrows it to this release. Alone, waives what could not be read "
+        "of this release, and no finding.",
     )
     reason: str = Field("", max_length=1024, description="Why it is safe, for the next reader.")
 

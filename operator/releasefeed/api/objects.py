@@ -14,6 +14,7 @@ RELEASE_KIND, RELEASES = "ProviderRelease", "providerreleases"
 FEED_LABEL = f"{GROUP}/feed"
 DIGEST_ANNOTATION = f"{GROUP}/digest"
 REQUEST_ANNOTATION = f"{GROUP}/requested-at"
+PROGRESS_ANNOTATION = f"{GROUP}/progress"
 DEFAULT_OPERATOR_NAMESPACE = "releasefeed-system"
 
 

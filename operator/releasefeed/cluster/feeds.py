@@ -105,6 +105,12 @@ def read_feed(cluster: Cluster, namespace: str, name: str, selector: str = "") -
     return Feed(cluster, manifest) if manifest and not manifest["metadata"].get("deletionTimestamp") else None
 
 
+def list_feeds(cluster: Cluster, namespace: str) -> list[Feed]:
+    """Without those that are being deleted."""
+    manifests = cluster.items(path_of(API_VERSION, FEEDS, namespace))
+    return [Feed(cluster, each) for each in manifests if not each["metadata"].get("deletionTimestamp")]
+
+
 def require_feed(cluster: Cluster, namespace: str, name: str) -> Feed:
     feed = read_feed(cluster, namespace, name)
     if feed is None:

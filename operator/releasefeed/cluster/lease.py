@@ -3,6 +3,9 @@
 kopf's peering fails over too slowly, and the `kubernetes` client's lock keeps leading when the API
 server freezes. Here leadership is a deadline on the local clock that only a renewal extends, so
 it ends by itself whatever a request does.
+
+The leader also notes on it which feeds it is behind on. It is written anyway, so a feed that has not
+changed needs no write to show that it is still looked after.
 """
 
 import time
@@ -10,13 +13,22 @@ from collections.abc import Callable
 from http import HTTPStatus
 
 from releasefeed.api import times
-from releasefeed.api.model import Json
+from releasefeed.api.model import Json, Model
+from releasefeed.api.objects import PROGRESS_ANNOTATION
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
 
 DURATION_SECONDS = 12
 RENEW_SECONDS = 2
 _LEAD_SECONDS = 8  # Shorter than the duration, so that a leader stops before another may start.
 _TIMEOUT_SECONDS = 3
+_OLDEST_PROGRESS_SECONDS = 120  # leaves a new leader the time to catch up
+
+
+class Progress(Model):
+    """At `checked_at` the leader held every feed against the cluster, and was behind only on `overdue`."""
+
+    checked_at: str
+    overdue: list[str]  # the feeds' UIDs, since anyone may read the Lease
 
 
 def _path(namespace: str, name: str | None) -> str:
@@ -46,7 +58,8 @@ class Lease:
     def is_held(self) -> bool:
         return self._clock() < self._leads_until
 
-    def acquire_or_renew(self) -> None:
+    def acquire_or_renew(self, progress: Progress | None = None) -> None:
+        """Without `progress`, the last one stays and grows old."""
         started = self._clock()
         lease = self._cluster.get(_path(self.namespace, self.name), timeout=_TIMEOUT_SECONDS)
         spec = lease.get("spec", {}) if lease else {}
@@ -65,6 +78,8 @@ class Lease:
             "leaseDurationSeconds": DURATION_SECONDS,
             "renewTime": timestamp,
         }
+        if lease and progress:
+            lease["metadata"].setdefault("annotations", {})[PROGRESS_ANNOTATION] = progress.model_dump_json()
         if self._write(lease, spec | renewal):
             self.term += not self.is_held
             self._leads_until = started + _LEAD_SECONDS
@@ -88,13 +103,38 @@ class Lease:
         return True
 
 
-def is_being_renewed(cluster: Cluster, namespace: str, name: str) -> bool:
-    def renewal() -> str | None:
-        spec = (cluster.get(_path(namespace, name)) or {}).get("spec", {})
+def why_unattended(cluster: Cluster, lease: str | None, feed_uid: str) -> str | None:
+    """Why no operator stands behind a feed's status. `lease` is its `status.operatorLease`."""
+    if not lease:
+        return "no operator syncs this feed"
+    try:
+        manifest = _being_renewed(cluster, _path(*lease.split("/", 1)))
+    except ClusterError as error:
+        return f"cannot tell that an operator is running, from Lease {lease}: {error}"
+    if manifest is None:
+        return f"no operator is running: Lease {lease} is not being renewed"
+    if noted := manifest["metadata"].get("annotations", {}).get(PROGRESS_ANNOTATION):
+        progress = Progress.model_validate_json(noted)
+        age = times.seconds_since(progress.checked_at) - times.seconds_since(manifest["spec"]["renewTime"])
+        if feed_uid in progress.overdue or age > _OLDEST_PROGRESS_SECONDS:
+            return "the feed's sync is overdue, though an operator is running; see the operator's log"
+    return None
+
+
+def _being_renewed(cluster: Cluster, path: str) -> Json | None:
+    def renewal(lease: Json | None) -> str | None:
+        spec = (lease or {}).get("spec", {})
         return spec.get("renewTime") if spec.get("holderIdentity") else None
 
-    first = renewal()
-    if first is None or abs(times.seconds_since(first)) < 2 * RENEW_SECONDS:
-        return first is not None
+    lease = cluster.get(path)
+    if (first := renewal(lease)) is None:
+        return None
+    if abs(times.seconds_since(first)) < 2 * RENEW_SECONDS:
+        return lease
     time.sleep(RENEW_SECONDS + 1)  # This machine's clock may be off, so watch for a renewal.
-    return renewal() not in (None, first)
+    lease = cluster.get(path)
+    return None if renewal(lease) in (None, first) else lease
+
+
+def is_being_renewed(cluster: Cluster, namespace: str, name: str) -> bool:
+    return _being_renewed(cluster, _path(namespace, name)) is not None

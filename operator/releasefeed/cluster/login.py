@@ -11,6 +11,7 @@ from pathlib import Path
 import urllib3
 import yaml
 from kubernetes import client, config
+from kubernetes.client.rest import should_bypass_proxies
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.model import Json
@@ -32,6 +33,13 @@ class Login:
     def authorization(self) -> str:
         """Asked for each time, since the client renews a token that has expired."""
         return str(self.configuration.auth_settings().get("BearerToken", {}).get("value", "")).strip()
+
+    @property
+    def proxy(self) -> str | None:
+        """The one that leads to the API server, unless NO_PROXY names that."""
+        configuration = self.configuration
+        is_direct = should_bypass_proxies(configuration.host, configuration.no_proxy or "")
+        return None if is_direct else configuration.proxy
 
 
 def log_in(kubeconfig: str | None, context: str | None) -> Login:

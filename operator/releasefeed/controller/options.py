@@ -17,6 +17,7 @@ class Options:
     selector: str
     metrics_address: Address | None
     health_address: Address | None
+    refresh_seconds: float = 15
 
     @property
     def lease_name(self) -> str:

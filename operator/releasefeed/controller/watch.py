@@ -93,7 +93,7 @@ class FeedWatch:
             private_key_path=configuration.key_file,
             scheme=scheme.capitalize() or None,
             token=token or None,
-            proxy_url=configuration.proxy,
+            proxy_url=self._cluster.login.proxy,
         )
 
     async def _on_feed(self, event: Any, **_: Any) -> None:

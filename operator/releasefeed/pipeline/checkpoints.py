@@ -10,7 +10,7 @@ from releasefeed.api.status import Checkpoint
 from releasefeed.api.versions import Version
 from releasefeed.net.session import Session
 from releasefeed.pipeline.fetching import Fetched
-from releasefeed.pipeline.revisions import build_of
+from releasefeed.pipeline.revisions import reader_revision
 from releasefeed.sources.configmap import ConfigMapNotes
 from releasefeed.sources.factory import open_source
 from releasefeed.sources.source import Source
@@ -65,7 +65,7 @@ class OpenSource:
         """All but the source's answers that decides which releases are stored, and how they read."""
         return digest(
             [
-                build_of("api", "notes", "schemas", "sources", "sync"),
+                reader_revision(self._spec),
                 self._spec.model_dump(mode="json", include={"source", "versions", "crds", "guides"}),
                 self._spec.upgrade and self._spec.upgrade.target,
                 installed.text if installed else None,

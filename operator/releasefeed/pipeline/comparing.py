@@ -15,11 +15,11 @@ from releasefeed.api.limits import MIB
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Version, parse_version
 from releasefeed.pipeline.catalog import CatalogEntry
-from releasefeed.pipeline.revisions import build_of
+from releasefeed.pipeline.revisions import reader_revision
 from releasefeed.schemas.compare import compare_crds
 from releasefeed.sources.source import Source
-from releasefeed.upgrade.planner import stability_of
-from releasefeed.upgrade.route import find_route
+from releasefeed.upgrade.inputs import PlanInputs
+from releasefeed.upgrade.route import route_of
 
 _LARGE_BYTES = 16 * MIB
 _one_large_at_a_time = threading.Lock()
@@ -78,7 +78,7 @@ class CrdFinder:
         ends = [self._entry(version) for version in pair if version]
         return digest(
             [
-                build_of("schemas"),
+                reader_revision(self.spec),
                 self.spec.source.model_dump(mode="json", exclude={"secret_ref"}),
                 [location.to_json() for location in self.spec.crds],
                 [
@@ -139,9 +139,8 @@ class CrdFinder:
 
 
 def hops_of(spec: FeedSpec, releases: Iterable[Release], installed: Version | None) -> list[Pair]:
-    return (
-        [Pair(*hop) for hop in find_route(spec, stability_of(releases), installed).hops] if installed else []
-    )
+    route = route_of(PlanInputs(spec, list(releases), installed)) if installed else None
+    return [Pair(*hop) for hop in route.hops] if route else []
 
 
 def own_pair(release: Release) -> Pair:

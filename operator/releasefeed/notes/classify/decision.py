@@ -4,9 +4,11 @@ from functools import lru_cache
 from re import IGNORECASE
 from typing import NamedTuple
 
+from releasefeed.api.finding import Timing
 from releasefeed.notes.classify import scoring, sentences
-from releasefeed.notes.classify.flagging import FLAG_CUES, flag_of, has_sign, is_warning
-from releasefeed.notes.classify.instructions import PROCEDURE, instruction_in
+from releasefeed.notes.classify.flagging import FLAG_CUES, flag_of, has_sign, is_flagged, is_warning
+from releasefeed.notes.classify.instructions import PROCEDURE, instructs
+from releasefeed.notes.classify.procedures import instruction_in
 from releasefeed.notes.classify.rules import Hit, Weight, Wording, words_in
 from releasefeed.notes.classify.wording import (
     BREAKING,
@@ -21,6 +23,17 @@ from releasefeed.notes.classify.wording.vocabulary import FEW, INTERNAL, SOME, T
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.headings import FLAGGING, Role, role_of
 from releasefeed.notes.patterns import Pattern
+
+__all__ = [
+    "PROCEDURE",
+    "Classification",
+    "Position",
+    "instructs",
+    "is_flagged",
+    "judge",
+    "reads_as_one",
+    "states_a_change",
+]
 
 # A rule for entries of their own, which the details below one are not.
 _UPGRADE_NOTE = "upgrade-note"
@@ -116,6 +129,9 @@ class Classification(NamedTuple):
     evidence: str = ""
     # The sentence that tells users what to do.
     instruction: str = ""
+    # False where the notes only offer or recommend what they tell users to do.
+    required: bool = True
+    timing: Timing = Timing.BEFORE
 
 
 class _Break(NamedTuple):
@@ -137,6 +153,19 @@ def reads_as_one(block: Block, place: Position) -> bool:
 
 
 def judge(block: Block, place: Position) -> Classification | None:
+    verdict = _remembered(block, place)
+    if not verdict or not verdict.migration:
+        return verdict
+    words = sentences.read((verdict.instruction or block.text)[:2000]).words
+    everything = " ".join([place.section, *(each.text for each in block.walk())]).lower()
+    optional = migrations.OPTIONAL.search(words) and not migrations.OBLIGATORY.search(everything)
+    after = migrations.AFTER.search(f"{place.section.lower()} {words}") and not migrations.BEFORE.search(
+        everything
+    )
+    return verdict._replace(required=not optional, timing=Timing.AFTER if after else Timing.BEFORE)
+
+
+def _remembered(block: Block, place: Position) -> Classification | None:
     if block.children or len(block.text) > _LONGEST_REMEMBERED:
         return _judge(block, place)
     return _judge_line(block.shape, block.text, bool(block.alert), place.role, place.taken)

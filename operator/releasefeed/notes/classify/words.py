@@ -1,0 +1,62 @@
+"""A sentence as the lexicon's words.
+
+Code, flags, quoted text, paths and CamelCase are names, so a flag called `--remove-deprecated` tells of no
+removal. Links, credits and the numbers of pull requests are left out.
+"""
+
+import re
+from functools import lru_cache
+
+from releasefeed.notes.classify.lexicon import BEGINNINGS, WORDS, Mark, Thing, Word
+
+_LETTER = r"""[^\s,;:()\[\]`"“”]"""
+_TOKEN = re.compile(
+    rf"""(?:by[ ]|in[ ])?(?:https?://[^\s)]++|[\#@][\w-]++) | :[a-z_]++:
+    | (`[^`]{{1,300}}+` | "[^"]{{1,80}}+" | “[^”]{{1,80}}+” | [,;:()\[\]]
+    | {_LETTER}{{1,200}}+(?:(?::|\[\w*+\]|\(\)){_LETTER}{{1,200}}+|\[\]|\(\)){{0,20}}+)""",
+    re.VERBOSE,
+)
+_CONTRACTION = re.compile(r"(?i:(\w+?)(n't|(?<=can)not|'ll|'ve|'re|(?<=it)'s))")
+_SHORTENED = {"ca": "can", "wo": "will", "n't": "not"}
+_VERSION = re.compile(r"[<>=]*+(?:v?\d++(?:\.[\dxX]++)++(?:-[\w.]++)?|v\d++|20\d\d)")
+_NAME = re.compile(r"^[`\"“']|^--?[a-z]|^v\d++[a-z]|\w[._=]\w|^[./$]\w|[a-z\d][A-Z]|^[A-Z]{2,}[a-z]{2}")
+_SOURCE_CODE = re.compile(
+    r"^(?:pkg|internal|hack|github\.com|golang\.org)/|\.(?:go|py|mk|sh|md)$|^go\.(?:mod|sum)|\(\)$|^Makefile$"
+)
+
+
+def words_of(sentence: str) -> list[Word]:
+    """The longest phrase that the lexicon has is one word."""
+    single = [word for token in _TOKEN.findall(sentence) if token for word in _words_of(token)]
+    words, start = [], 0
+    while start < len(single):
+        word, end = single[start], start + 1
+        phrase, ahead = word.text.lower(), end
+        while phrase in BEGINNINGS and ahead < len(single) and not single[ahead].is_name:
+            phrase, ahead = f"{phrase} {single[ahead].text.lower()}", ahead + 1
+            if phrase in WORDS:
+                word, end = WORDS[phrase], ahead
+        words.append(word)
+        start = end
+    return words
+
+
+@lru_cache(maxsize=16384)
+def _words_of(token: str) -> tuple[Word, ...]:
+    token = token.replace("\u2019", "'").rstrip(".!?").strip("*")
+    if known := WORDS.get(token.lower()):
+        return (Word(token, known.verb, known.form, known.task, known.thing, known.mark),)
+    if parts := _CONTRACTION.fullmatch(token):
+        return tuple(
+            word for part in parts.groups() for word in _words_of(_SHORTENED.get(part.lower(), part))
+        )
+    if _VERSION.fullmatch(number := token.strip("`").removesuffix("+")):
+        at_least = (WORDS["+"],) if "+" in token or ">" in token else ()
+        return Word(number, mark=Mark.VERSION_NUMBER), *at_least
+    if _NAME.search(token) and token not in ("e.g", "i.e"):
+        name = token.strip("`\"“”'")
+        return (Word(name, thing=Thing.TOOLING if _SOURCE_CODE.search(name) else None, mark=Mark.NAME),)
+    if token in "()[]" or any(map(str.isalnum, token)):
+        mark = Mark.ADVERB if token.endswith("ly") else None
+        return (Word(token, mark=mark),) if token else ()
+    return ()

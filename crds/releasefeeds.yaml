@@ -34,6 +34,9 @@ spec:
     - name: Latest
       type: string
       jsonPath: .status.latestVersion
+    - name: Next
+      type: string
+      jsonPath: .status.upgrade.next
     - name: Verdict
       type: string
       jsonPath: .status.upgrade.verdict

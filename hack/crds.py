@@ -108,6 +108,7 @@ def feed_crd() -> Json:
                 _column("Releases", ".status.releases", "integer"),
                 _column("Installed", ".status.installedVersion"),
                 _column("Latest", ".status.latestVersion"),
+                _column("Next", ".status.upgrade.next"),
                 _column("Verdict", ".status.upgrade.verdict"),
                 _column("Open", ".status.upgrade.open", "integer"),
                 _column("Age", ".metadata.creationTimestamp", "date"),

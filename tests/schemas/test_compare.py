@@ -1,16 +1,14 @@
 """Whole bundles: reading them, what changes about kinds and versions, and how findings are grouped."""
 
 import json
-import sys
 
 import pytest
 import yaml
 
 from hack.bench.bundles import write_bundles
-from hack.testbed.processes import run
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import CRD_BYTES
-from releasefeed.schemas.compare import compare_crds, compare_to_json
+from releasefeed.schemas.compare import compare_crds
 from tests.schemas.builders import GROUP, compared, crd, fields, version, write
 
 STRING = {"type": "string"}
@@ -268,32 +266,3 @@ def test_everything_planted_in_generated_bundles_is_found(tmp_path):
     found = compare_crds([old], [new]).breaking_changes
     assert {finding.change: len(finding.resources) for finding in found} == expected
     assert len(expected) == 5
-
-
-def test_the_json_form_is_the_models_and_needs_no_pydantic(tmp_path):
-    old = [write(tmp_path / "old.yaml", crd(), *roles("a", "b"))]
-    new = [
-        write(
-            tmp_path / "new.yaml",
-            crd(version(storage=False, deprecated=True), version(name="v2")),
-            *roles("a"),
-        )
-    ]
-    assert compare_to_json(old, new) == compare_crds(old, new).to_json()
-
-    program = "import sys, releasefeed.schemas.compare; print('pydantic' in sys.modules)"
-    assert run(sys.executable, "-c", program).strip() == "False"
-
-
-def test_diff_imports_pyyaml_only_for_a_document_that_needs_it(tmp_path):
-    old, new = tmp_path / "old.yaml", tmp_path / "new.yaml"
-    old.write_text(yaml.dump(crd()))
-    program = (
-        "import sys; from releasefeed.cli import main;"
-        "main.releasefeed(standalone_mode=False); print('yaml' in sys.modules)"
-    )
-    for flow, imported in ((False, "False"), (None, "True")):
-        new.write_text(yaml.dump(crd(version(fields())), default_flow_style=flow))
-        printed = run(sys.executable, "-c", program, "diff", old, new)
-        assert "Widget no longer has spec.size" in printed
-        assert printed.split()[-1] == imported

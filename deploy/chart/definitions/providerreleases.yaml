@@ -249,10 +249,6 @@ spec:
                           context:
                             description: 'Schema only: what else of the schema it takes to judge an object, as JSON.'
                             type: string
-                          to:
-                            description: 'VersionAdded only: the field''s path in the new version, or the kind''s
-                              new version.'
-                            type: string
                     renames:
                       description: Old and new names.
                       type: array
@@ -488,10 +484,6 @@ spec:
                             type: string
                           context:
                             description: 'Schema only: what else of the schema it takes to judge an object, as JSON.'
-                            type: string
-                          to:
-                            description: 'VersionAdded only: the field''s path in the new version, or the kind''s
-                              new version.'
                             type: string
                     renames:
                       description: Old and new names.
@@ -755,10 +747,6 @@ spec:
                           context:
                             description: 'Schema only: what else of the schema it takes to judge an object, as JSON.'
                             type: string
-                          to:
-                            description: 'VersionAdded only: the field''s path in the new version, or the kind''s
-                              new version.'
-                            type: string
                     renames:
                       description: Old and new names.
                       type: array
@@ -884,6 +872,24 @@ spec:
                     text:
                       description: The provider's own words.
                       type: string
+              reverts:
+                description: The changes that its notes take back.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - words
+                  - text
+                  properties:
+                    words:
+                      description: The stems of the reverted entry's telling words.
+                      type: string
+                    pullRequest:
+                      description: The pull request that is reverted, if it is named.
+                      type: string
+                    text:
+                      description: The provider's own words.
+                      type: string
               withdrawn:
                 description: True if its source no longer has it.
                 type: boolean
@@ -903,6 +909,11 @@ spec:
                 type: string
               crdsGroups:
                 description: The API groups of its CRDs.
+                type: array
+                items:
+                  type: string
+              crdsKinds:
+                description: The kinds of its CRDs, as Kind.group.
                 type: array
                 items:
                   type: string
@@ -952,6 +963,83 @@ spec:
                       additionalProperties:
                         type: string
                       x-kubernetes-map-type: atomic
+              crdsNames:
+                description: What the names in its notes stand for.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - name
+                  properties:
+                    name:
+                      description: A name as the notes write it.
+                      type: string
+                    referents:
+                      description: All that has this name in the two install manifests.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                        - type
+                        - name
+                        - fate
+                        properties:
+                          type:
+                            description: What sort of thing it is.
+                            type: string
+                            enum:
+                            - Flag
+                            - FeatureGate
+                            - Variable
+                            - Environment
+                            - Kind
+                            - Field
+                            - APIVersion
+                            - Annotation
+                            - Label
+                            - Metric
+                            - Condition
+                          name:
+                            description: 'Its name: --flag, a gate, a kind, a field''s path, group/version or a
+                              key.'
+                            type: string
+                          affects:
+                            description: 'Whom the change hits. Default: those who set it.'
+                            type: string
+                            enum:
+                            - Set
+                            - Unset
+                            - Either
+                          value:
+                            description: The one value concerned, or the old default. Never a user's.
+                            type: string
+                          to:
+                            description: Its new name or its new default.
+                            type: string
+                          group:
+                            description: The API group of the objects that can hold it.
+                            type: string
+                          version:
+                            description: Their API version.
+                            type: string
+                          kind:
+                            description: Their kind.
+                            type: string
+                          workload:
+                            description: 'The one workload concerned. Default: all the provider''s.'
+                            type: string
+                          fate:
+                            description: What becomes of it between the two releases.
+                            type: string
+                            enum:
+                            - Kept
+                            - Removed
+                            - Added
+                            - OldVersionOnly
+                            - NewVersionOnly
+                    truncated:
+                      description: True if more things have it than are listed.
+                      type: boolean
               comparedWith:
                 description: The highest lower stable release that was out by then.
                 type: string
@@ -1139,10 +1227,6 @@ spec:
                           context:
                             description: 'Schema only: what else of the schema it takes to judge an object, as JSON.'
                             type: string
-                          to:
-                            description: 'VersionAdded only: the field''s path in the new version, or the kind''s
-                              new version.'
-                            type: string
                     renames:
                       description: Old and new names.
                       type: array
@@ -1292,8 +1376,1680 @@ spec:
                   certManager:
                     description: The cert-manager that its clusterctl installs.
                     type: string
+              bundled:
+                description: What the providers that it bundles change over the hop that it ends.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - name
+                  - from
+                  - to
+                  properties:
+                    name:
+                      description: The preset of the provider that is bundled.
+                      type: string
+                    from:
+                      description: Its version before the hop.
+                      type: string
+                    to:
+                      description: Its version after the hop.
+                      type: string
+                    releases:
+                      description: The findings of its notes and guides, lowest release first.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                        - version
+                        properties:
+                          breakingChanges:
+                            description: What worked before and may now fail or behave differently.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - id
+                              - title
+                              properties:
+                                id:
+                                  description: What to acknowledge. A backport of the same change has the same id.
+                                  type: string
+                                title:
+                                  description: One line, without markup.
+                                  type: string
+                                description:
+                                  description: The provider's own words, or what changed in the schema.
+                                  type: string
+                                basis:
+                                  description: 'Declared: the notes flag it. Inferred: from their wording. Schema:
+                                    from the CRDs. Components: from the rest of the install manifest.'
+                                  type: string
+                                  enum:
+                                  - Declared
+                                  - Inferred
+                                  - Schema
+                                  - Components
+                                audience:
+                                  description: 'Developers: only importers of the provider''s code are hit. CommandLine:
+                                    only users of the provider''s own tool.'
+                                  type: string
+                                  enum:
+                                  - Operators
+                                  - Developers
+                                  - CommandLine
+                                component:
+                                  description: The sub-heading or scope that the notes give.
+                                  type: string
+                                impact:
+                                  description: The notes' own impact line.
+                                  type: string
+                                url:
+                                  description: 'The evidence: a pull request, a guide or the release.'
+                                  type: string
+                                subjects:
+                                  description: What it is about.
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                    - type
+                                    - name
+                                    properties:
+                                      type:
+                                        description: What sort of thing it is.
+                                        type: string
+                                        enum:
+                                        - Flag
+                                        - FeatureGate
+                                        - Variable
+                                        - Environment
+                                        - Kind
+                                        - Field
+                                        - APIVersion
+                                        - Annotation
+                                        - Label
+                                        - Metric
+                                        - Condition
+                                      name:
+                                        description: 'Its name: --flag, a gate, a kind, a field''s path, group/version
+                                          or a key.'
+                                        type: string
+                                      affects:
+                                        description: 'Whom the change hits. Default: those who set it.'
+                                        type: string
+                                        enum:
+                                        - Set
+                                        - Unset
+                                        - Either
+                                      value:
+                                        description: The one value concerned, or the old default. Never a user's.
+                                        type: string
+                                      to:
+                                        description: Its new name or its new default.
+                                        type: string
+                                      group:
+                                        description: The API group of the objects that can hold it.
+                                        type: string
+                                      version:
+                                        description: Their API version.
+                                        type: string
+                                      kind:
+                                        description: Their kind.
+                                        type: string
+                                      workload:
+                                        description: 'The one workload concerned. Default: all the provider''s.'
+                                        type: string
+                                reading:
+                                  description: 'Notes only: what the reader understood of it.'
+                                  type: object
+                                  properties:
+                                    effect:
+                                      description: What it does to the things that it names.
+                                      type: string
+                                      enum:
+                                      - Removes
+                                      - Renames
+                                      - Defaults
+                                      - Requires
+                                      - Restricts
+                                      - Adds
+                                      - Announces
+                                      - Other
+                                    names:
+                                      description: The names in it, to be resolved.
+                                      type: array
+                                      items:
+                                        type: string
+                                    scopes:
+                                      description: The labels that it is filed under.
+                                      type: array
+                                      items:
+                                        type: string
+                                    words:
+                                      description: The stems of its telling words, to compare it with other entries.
+                                      type: string
+                                    complete:
+                                      description: True if it says no more than its effect on its names.
+                                      type: boolean
+                                    aboutCode:
+                                      description: True if it reads as a change to Go code, unless a name shows
+                                        otherwise.
+                                      type: boolean
+                                    aboutShape:
+                                      description: True if it tells how an API's fields are laid out.
+                                      type: boolean
+                                    eachUpgrade:
+                                      description: True for a step that every upgrade needs anew.
+                                      type: boolean
+                                    kubernetesMinimum:
+                                      description: The minimum that is all that it states.
+                                      type: string
+                                resources:
+                                  description: The kinds and fields named.
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      group:
+                                        description: The API group.
+                                        type: string
+                                      version:
+                                        description: The API version.
+                                        type: string
+                                      kind:
+                                        description: The kind.
+                                        type: string
+                                      field:
+                                        description: The path in the object, such as spec.subnets[*].role.
+                                        type: string
+                                      constraint:
+                                        description: 'Schema only: the new constraint on this path.'
+                                        type: string
+                                      context:
+                                        description: 'Schema only: what else of the schema it takes to judge an
+                                          object, as JSON.'
+                                        type: string
+                                renames:
+                                  description: Old and new names.
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                    - from
+                                    - to
+                                    properties:
+                                      from:
+                                        description: The old name.
+                                        type: string
+                                      to:
+                                        description: The new name.
+                                        type: string
+                                change:
+                                  description: How the install manifest changed.
+                                  type: string
+                                  enum:
+                                  - ''
+                                  - CRDRemoved
+                                  - VersionRemoved
+                                  - VersionUnserved
+                                  - ScopeChanged
+                                  - FieldRemoved
+                                  - FieldRequired
+                                  - TypeChanged
+                                  - EnumNarrowed
+                                  - LimitTightened
+                                  - PatternChanged
+                                  - DefaultChanged
+                                  - RuleAdded
+                                  - NullableRemoved
+                                  - ListTypeChanged
+                                  - VersionDeprecated
+                                  - StorageMoved
+                                  - Unrecognized
+                                  - VersionAdded
+                                  - FlagRemoved
+                                  - FlagDefaultChanged
+                                  - GateRemoved
+                                  - GateDefaultChanged
+                                  - VariableRemoved
+                                  - VariableRequired
+                                  - VariableDefaultChanged
+                                  - EnvironmentRemoved
+                                  - EnvironmentChanged
+                                  - WorkloadRemoved
+                                  - PortChanged
+                                  - SelectorChanged
+                                  - CRDHandedOver
+                                constraint:
+                                  description: 'Schema only: the new limit, values, pattern or rule.'
+                                  type: string
+                                pullRequest:
+                                  description: The pull request that made the change.
+                                  type: string
+                                rule:
+                                  description: The name of the reader's rule that classified the entry.
+                                  type: string
+                                advisories:
+                                  description: 'Security only: the CVE and GHSA ids.'
+                                  type: array
+                                  items:
+                                    type: string
+                                informational:
+                                  description: 'Schema only: true for a default newly added, which never blocks
+                                    an upgrade.'
+                                  type: boolean
+                                truncated:
+                                  description: True if part of this finding was cut for size.
+                                  type: boolean
+                          migrations:
+                            description: What users are told to do.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - id
+                              - title
+                              properties:
+                                id:
+                                  description: What to acknowledge. A backport of the same change has the same id.
+                                  type: string
+                                title:
+                                  description: One line, without markup.
+                                  type: string
+                                description:
+                                  description: The provider's own words, or what changed in the schema.
+                                  type: string
+                                basis:
+                                  description: 'Declared: the notes flag it. Inferred: from their wording. Schema:
+                                    from the CRDs. Components: from the rest of the install manifest.'
+                                  type: string
+                                  enum:
+                                  - Declared
+                                  - Inferred
+                                  - Schema
+                                  - Components
+                                audience:
+                                  description: 'Developers: only importers of the provider''s code are hit. CommandLine:
+                                    only users of the provider''s own tool.'
+                                  type: string
+                                  enum:
+                                  - Operators
+                                  - Developers
+                                  - CommandLine
+                                component:
+                                  description: The sub-heading or scope that the notes give.
+                                  type: string
+                                impact:
+                                  description: The notes' own impact line.
+                                  type: string
+                                url:
+                                  description: 'The evidence: a pull request, a guide or the release.'
+                                  type: string
+                                subjects:
+                                  description: What it is about.
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                    - type
+                                    - name
+                                    properties:
+                                      type:
+                                        description: What sort of thing it is.
+                                        type: string
+                                        enum:
+                                        - Flag
+                                        - FeatureGate
+                                        - Variable
+                                        - Environment
+                                        - Kind
+                                        - Field
+                                        - APIVersion
+                                        - Annotation
+                                        - Label
+                                        - Metric
+                                        - Condition
+                                      name:
+                                        description: 'Its name: --flag, a gate, a kind, a field''s path, group/version
+                                          or a key.'
+                                        type: string
+                                      affects:
+                                        description: 'Whom the change hits. Default: those who set it.'
+                                        type: string
+                                        enum:
+                                        - Set
+                                        - Unset
+                                        - Either
+                                      value:
+                                        description: The one value concerned, or the old default. Never a user's.
+                                        type: string
+                                      to:
+                                        description: Its new name or its new default.
+                                        type: string
+                                      group:
+                                        description: The API group of the objects that can hold it.
+                                        type: string
+                                      version:
+                                        description: Their API version.
+                                        type: string
+                                      kind:
+                                        description: Their kind.
+                                        type: string
+                                      workload:
+                                        description: 'The one workload concerned. Default: all the provider''s.'
+                                        type: string
+                                reading:
+                                  description: 'Notes only: what the reader understood of it.'
+                                  type: object
+                                  properties:
+                                    effect:
+                                      description: What it does to the things that it names.
+                                      type: string
+                                      enum:
+                                      - Removes
+                                      - Renames
+                                      - Defaults
+                                      - Requires
+                                      - Restricts
+                                      - Adds
+                                      - Announces
+                                      - Other
+                                    names:
+                                      description: The names in it, to be resolved.
+                                      type: array
+                                      items:
+                                        type: string
+                                    scopes:
+                                      description: The labels that it is filed under.
+                                      type: array
+                                      items:
+                                        type: string
+                                    words:
+                                      description: The stems of its telling words, to compare it with other entries.
+                                      type: string
+                                    complete:
+                                      description: True if it says no more than its effect on its names.
+                                      type: boolean
+                                    aboutCode:
+                                      description: True if it reads as a change to Go code, unless a name shows
+                                        otherwise.
+                                      type: boolean
+                                    aboutShape:
+                                      description: True if it tells how an API's fields are laid out.
+                                      type: boolean
+                                    eachUpgrade:
+                                      description: True for a step that every upgrade needs anew.
+                                      type: boolean
+                                    kubernetesMinimum:
+                                      description: The minimum that is all that it states.
+                                      type: string
+                                resources:
+                                  description: The kinds and fields named.
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      group:
+                                        description: The API group.
+                                        type: string
+                                      version:
+                                        description: The API version.
+                                        type: string
+                                      kind:
+                                        description: The kind.
+                                        type: string
+                                      field:
+                                        description: The path in the object, such as spec.subnets[*].role.
+                                        type: string
+                                      constraint:
+                                        description: 'Schema only: the new constraint on this path.'
+                                        type: string
+                                      context:
+                                        description: 'Schema only: what else of the schema it takes to judge an
+                                          object, as JSON.'
+                                        type: string
+                                renames:
+                                  description: Old and new names.
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                    - from
+                                    - to
+                                    properties:
+                                      from:
+                                        description: The old name.
+                                        type: string
+                                      to:
+                                        description: The new name.
+                                        type: string
+                                change:
+                                  description: How the install manifest changed.
+                                  type: string
+                                  enum:
+                                  - ''
+                                  - CRDRemoved
+                                  - VersionRemoved
+                                  - VersionUnserved
+                                  - ScopeChanged
+                                  - FieldRemoved
+                                  - FieldRequired
+                                  - TypeChanged
+                                  - EnumNarrowed
+                                  - LimitTightened
+                                  - PatternChanged
+                                  - DefaultChanged
+                                  - RuleAdded
+                                  - NullableRemoved
+                                  - ListTypeChanged
+                                  - VersionDeprecated
+                                  - StorageMoved
+                                  - Unrecognized
+                                  - VersionAdded
+                                  - FlagRemoved
+                                  - FlagDefaultChanged
+                                  - GateRemoved
+                                  - GateDefaultChanged
+                                  - VariableRemoved
+                                  - VariableRequired
+                                  - VariableDefaultChanged
+                                  - EnvironmentRemoved
+                                  - EnvironmentChanged
+                                  - WorkloadRemoved
+                                  - PortChanged
+                                  - SelectorChanged
+                                  - CRDHandedOver
+                                constraint:
+                                  description: 'Schema only: the new limit, values, pattern or rule.'
+                                  type: string
+                                pullRequest:
+                                  description: The pull request that made the change.
+                                  type: string
+                                rule:
+                                  description: The name of the reader's rule that classified the entry.
+                                  type: string
+                                advisories:
+                                  description: 'Security only: the CVE and GHSA ids.'
+                                  type: array
+                                  items:
+                                    type: string
+                                informational:
+                                  description: 'Schema only: true for a default newly added, which never blocks
+                                    an upgrade.'
+                                  type: boolean
+                                truncated:
+                                  description: True if part of this finding was cut for size.
+                                  type: boolean
+                                required:
+                                  description: False where the notes only offer or recommend it.
+                                  type: boolean
+                                timing:
+                                  description: Whether to do it before or after the upgrade.
+                                  type: string
+                                  enum:
+                                  - Before
+                                  - After
+                                addresses:
+                                  description: The ids of the findings that it answers.
+                                  type: array
+                                  items:
+                                    type: string
+                                steps:
+                                  description: The steps, in order.
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      text:
+                                        description: What to do, in the provider's words.
+                                        type: string
+                                      command:
+                                        description: The provider's command for it. releasefeed never runs one.
+                                        type: string
+                          deprecations:
+                            description: What still works, but will go.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - id
+                              - title
+                              properties:
+                                id:
+                                  description: What to acknowledge. A backport of the same change has the same id.
+                                  type: string
+                                title:
+                                  description: One line, without markup.
+                                  type: string
+                                description:
+                                  description: The provider's own words, or what changed in the schema.
+                                  type: string
+                                basis:
+                                  description: 'Declared: the notes flag it. Inferred: from their wording. Schema:
+                                    from the CRDs. Components: from the rest of the install manifest.'
+                                  type: string
+                                  enum:
+                                  - Declared
+                                  - Inferred
+                                  - Schema
+                                  - Components
+                                audience:
+                                  description: 'Developers: only importers of the provider''s code are hit. CommandLine:
+                                    only users of the provider''s own tool.'
+                                  type: string
+                                  enum:
+                                  - Operators
+                                  - Developers
+                                  - CommandLine
+                                component:
+                                  description: The sub-heading or scope that the notes give.
+                                  type: string
+                                impact:
+                                  description: The notes' own impact line.
+                                  type: string
+                                url:
+                                  description: 'The evidence: a pull request, a guide or the release.'
+                                  type: string
+                                subjects:
+                                  description: What it is about.
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                    - type
+                                    - name
+                                    properties:
+                                      type:
+                                        description: What sort of thing it is.
+                                        type: string
+                                        enum:
+                                        - Flag
+                                        - FeatureGate
+                                        - Variable
+                                        - Environment
+                                        - Kind
+                                        - Field
+                                        - APIVersion
+                                        - Annotation
+                                        - Label
+                                        - Metric
+                                        - Condition
+                                      name:
+                                        description: 'Its name: --flag, a gate, a kind, a field''s path, group/version
+                                          or a key.'
+                                        type: string
+                                      affects:
+                                        description: 'Whom the change hits. Default: those who set it.'
+                                        type: string
+                                        enum:
+                                        - Set
+                                        - Unset
+                                        - Either
+                                      value:
+                                        description: The one value concerned, or the old default. Never a user's.
+                                        type: string
+                                      to:
+                                        description: Its new name or its new default.
+                                        type: string
+                                      group:
+                                        description: The API group of the objects that can hold it.
+                                        type: string
+                                      version:
+                                        description: Their API version.
+                                        type: string
+                                      kind:
+                                        description: Their kind.
+                                        type: string
+                                      workload:
+                                        description: 'The one workload concerned. Default: all the provider''s.'
+                                        type: string
+                                reading:
+                                  description: 'Notes only: what the reader understood of it.'
+                                  type: object
+                                  properties:
+                                    effect:
+                                      description: What it does to the things that it names.
+                                      type: string
+                                      enum:
+                                      - Removes
+                                      - Renames
+                                      - Defaults
+                                      - Requires
+                                      - Restricts
+                                      - Adds
+                                      - Announces
+                                      - Other
+                                    names:
+                                      description: The names in it, to be resolved.
+                                      type: array
+                                      items:
+                                        type: string
+                                    scopes:
+                                      description: The labels that it is filed under.
+                                      type: array
+                                      items:
+                                        type: string
+                                    words:
+                                      description: The stems of its telling words, to compare it with other entries.
+                                      type: string
+                                    complete:
+                                      description: True if it says no more than its effect on its names.
+                                      type: boolean
+                                    aboutCode:
+                                      description: True if it reads as a change to Go code, unless a name shows
+                                        otherwise.
+                                      type: boolean
+                                    aboutShape:
+                                      description: True if it tells how an API's fields are laid out.
+                                      type: boolean
+                                    eachUpgrade:
+                                      description: True for a step that every upgrade needs anew.
+                                      type: boolean
+                                    kubernetesMinimum:
+                                      description: The minimum that is all that it states.
+                                      type: string
+                                resources:
+                                  description: The kinds and fields named.
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      group:
+                                        description: The API group.
+                                        type: string
+                                      version:
+                                        description: The API version.
+                                        type: string
+                                      kind:
+                                        description: The kind.
+                                        type: string
+                                      field:
+                                        description: The path in the object, such as spec.subnets[*].role.
+                                        type: string
+                                      constraint:
+                                        description: 'Schema only: the new constraint on this path.'
+                                        type: string
+                                      context:
+                                        description: 'Schema only: what else of the schema it takes to judge an
+                                          object, as JSON.'
+                                        type: string
+                                renames:
+                                  description: Old and new names.
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                    - from
+                                    - to
+                                    properties:
+                                      from:
+                                        description: The old name.
+                                        type: string
+                                      to:
+                                        description: The new name.
+                                        type: string
+                                change:
+                                  description: How the install manifest changed.
+                                  type: string
+                                  enum:
+                                  - ''
+                                  - CRDRemoved
+                                  - VersionRemoved
+                                  - VersionUnserved
+                                  - ScopeChanged
+                                  - FieldRemoved
+                                  - FieldRequired
+                                  - TypeChanged
+                                  - EnumNarrowed
+                                  - LimitTightened
+                                  - PatternChanged
+                                  - DefaultChanged
+                                  - RuleAdded
+                                  - NullableRemoved
+                                  - ListTypeChanged
+                                  - VersionDeprecated
+                                  - StorageMoved
+                                  - Unrecognized
+                                  - VersionAdded
+                                  - FlagRemoved
+                                  - FlagDefaultChanged
+                                  - GateRemoved
+                                  - GateDefaultChanged
+                                  - VariableRemoved
+                                  - VariableRequired
+                                  - VariableDefaultChanged
+                                  - EnvironmentRemoved
+                                  - EnvironmentChanged
+                                  - WorkloadRemoved
+                                  - PortChanged
+                                  - SelectorChanged
+                                  - CRDHandedOver
+                                constraint:
+                                  description: 'Schema only: the new limit, values, pattern or rule.'
+                                  type: string
+                                pullRequest:
+                                  description: The pull request that made the change.
+                                  type: string
+                                rule:
+                                  description: The name of the reader's rule that classified the entry.
+                                  type: string
+                                advisories:
+                                  description: 'Security only: the CVE and GHSA ids.'
+                                  type: array
+                                  items:
+                                    type: string
+                                informational:
+                                  description: 'Schema only: true for a default newly added, which never blocks
+                                    an upgrade.'
+                                  type: boolean
+                                truncated:
+                                  description: True if part of this finding was cut for size.
+                                  type: boolean
+                          version:
+                            description: The bundled provider's release whose notes and guides say this.
+                            type: string
+                    comparison:
+                      description: What differs between its CRDs at the two ends.
+                      type: object
+                      properties:
+                        breakingChanges:
+                          description: What worked before and may now fail or behave differently.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - id
+                            - title
+                            properties:
+                              id:
+                                description: What to acknowledge. A backport of the same change has the same id.
+                                type: string
+                              title:
+                                description: One line, without markup.
+                                type: string
+                              description:
+                                description: The provider's own words, or what changed in the schema.
+                                type: string
+                              basis:
+                                description: 'Declared: the notes flag it. Inferred: from their wording. Schema:
+                                  from the CRDs. Components: from the rest of the install manifest.'
+                                type: string
+                                enum:
+                                - Declared
+                                - Inferred
+                                - Schema
+                                - Components
+                              audience:
+                                description: 'Developers: only importers of the provider''s code are hit. CommandLine:
+                                  only users of the provider''s own tool.'
+                                type: string
+                                enum:
+                                - Operators
+                                - Developers
+                                - CommandLine
+                              component:
+                                description: The sub-heading or scope that the notes give.
+                                type: string
+                              impact:
+                                description: The notes' own impact line.
+                                type: string
+                              url:
+                                description: 'The evidence: a pull request, a guide or the release.'
+                                type: string
+                              subjects:
+                                description: What it is about.
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                  - type
+                                  - name
+                                  properties:
+                                    type:
+                                      description: What sort of thing it is.
+                                      type: string
+                                      enum:
+                                      - Flag
+                                      - FeatureGate
+                                      - Variable
+                                      - Environment
+                                      - Kind
+                                      - Field
+                                      - APIVersion
+                                      - Annotation
+                                      - Label
+                                      - Metric
+                                      - Condition
+                                    name:
+                                      description: 'Its name: --flag, a gate, a kind, a field''s path, group/version
+                                        or a key.'
+                                      type: string
+                                    affects:
+                                      description: 'Whom the change hits. Default: those who set it.'
+                                      type: string
+                                      enum:
+                                      - Set
+                                      - Unset
+                                      - Either
+                                    value:
+                                      description: The one value concerned, or the old default. Never a user's.
+                                      type: string
+                                    to:
+                                      description: Its new name or its new default.
+                                      type: string
+                                    group:
+                                      description: The API group of the objects that can hold it.
+                                      type: string
+                                    version:
+                                      description: Their API version.
+                                      type: string
+                                    kind:
+                                      description: Their kind.
+                                      type: string
+                                    workload:
+                                      description: 'The one workload concerned. Default: all the provider''s.'
+                                      type: string
+                              reading:
+                                description: 'Notes only: what the reader understood of it.'
+                                type: object
+                                properties:
+                                  effect:
+                                    description: What it does to the things that it names.
+                                    type: string
+                                    enum:
+                                    - Removes
+                                    - Renames
+                                    - Defaults
+                                    - Requires
+                                    - Restricts
+                                    - Adds
+                                    - Announces
+                                    - Other
+                                  names:
+                                    description: The names in it, to be resolved.
+                                    type: array
+                                    items:
+                                      type: string
+                                  scopes:
+                                    description: The labels that it is filed under.
+                                    type: array
+                                    items:
+                                      type: string
+                                  words:
+                                    description: The stems of its telling words, to compare it with other entries.
+                                    type: string
+                                  complete:
+                                    description: True if it says no more than its effect on its names.
+                                    type: boolean
+                                  aboutCode:
+                                    description: True if it reads as a change to Go code, unless a name shows otherwise.
+                                    type: boolean
+                                  aboutShape:
+                                    description: True if it tells how an API's fields are laid out.
+                                    type: boolean
+                                  eachUpgrade:
+                                    description: True for a step that every upgrade needs anew.
+                                    type: boolean
+                                  kubernetesMinimum:
+                                    description: The minimum that is all that it states.
+                                    type: string
+                              resources:
+                                description: The kinds and fields named.
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    group:
+                                      description: The API group.
+                                      type: string
+                                    version:
+                                      description: The API version.
+                                      type: string
+                                    kind:
+                                      description: The kind.
+                                      type: string
+                                    field:
+                                      description: The path in the object, such as spec.subnets[*].role.
+                                      type: string
+                                    constraint:
+                                      description: 'Schema only: the new constraint on this path.'
+                                      type: string
+                                    context:
+                                      description: 'Schema only: what else of the schema it takes to judge an object,
+                                        as JSON.'
+                                      type: string
+                              renames:
+                                description: Old and new names.
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                  - from
+                                  - to
+                                  properties:
+                                    from:
+                                      description: The old name.
+                                      type: string
+                                    to:
+                                      description: The new name.
+                                      type: string
+                              change:
+                                description: How the install manifest changed.
+                                type: string
+                                enum:
+                                - ''
+                                - CRDRemoved
+                                - VersionRemoved
+                                - VersionUnserved
+                                - ScopeChanged
+                                - FieldRemoved
+                                - FieldRequired
+                                - TypeChanged
+                                - EnumNarrowed
+                                - LimitTightened
+                                - PatternChanged
+                                - DefaultChanged
+                                - RuleAdded
+                                - NullableRemoved
+                                - ListTypeChanged
+                                - VersionDeprecated
+                                - StorageMoved
+                                - Unrecognized
+                                - VersionAdded
+                                - FlagRemoved
+                                - FlagDefaultChanged
+                                - GateRemoved
+                                - GateDefaultChanged
+                                - VariableRemoved
+                                - VariableRequired
+                                - VariableDefaultChanged
+                                - EnvironmentRemoved
+                                - EnvironmentChanged
+                                - WorkloadRemoved
+                                - PortChanged
+                                - SelectorChanged
+                                - CRDHandedOver
+                              constraint:
+                                description: 'Schema only: the new limit, values, pattern or rule.'
+                                type: string
+                              pullRequest:
+                                description: The pull request that made the change.
+                                type: string
+                              rule:
+                                description: The name of the reader's rule that classified the entry.
+                                type: string
+                              advisories:
+                                description: 'Security only: the CVE and GHSA ids.'
+                                type: array
+                                items:
+                                  type: string
+                              informational:
+                                description: 'Schema only: true for a default newly added, which never blocks an
+                                  upgrade.'
+                                type: boolean
+                              truncated:
+                                description: True if part of this finding was cut for size.
+                                type: boolean
+                        migrations:
+                          description: What users are told to do.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - id
+                            - title
+                            properties:
+                              id:
+                                description: What to acknowledge. A backport of the same change has the same id.
+                                type: string
+                              title:
+                                description: One line, without markup.
+                                type: string
+                              description:
+                                description: The provider's own words, or what changed in the schema.
+                                type: string
+                              basis:
+                                description: 'Declared: the notes flag it. Inferred: from their wording. Schema:
+                                  from the CRDs. Components: from the rest of the install manifest.'
+                                type: string
+                                enum:
+                                - Declared
+                                - Inferred
+                                - Schema
+                                - Components
+                              audience:
+                                description: 'Developers: only importers of the provider''s code are hit. CommandLine:
+                                  only users of the provider''s own tool.'
+                                type: string
+                                enum:
+                                - Operators
+                                - Developers
+                                - CommandLine
+                              component:
+                                description: The sub-heading or scope that the notes give.
+                                type: string
+                              impact:
+                                description: The notes' own impact line.
+                                type: string
+                              url:
+                                description: 'The evidence: a pull request, a guide or the release.'
+                                type: string
+                              subjects:
+                                description: What it is about.
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                  - type
+                                  - name
+                                  properties:
+                                    type:
+                                      description: What sort of thing it is.
+                                      type: string
+                                      enum:
+                                      - Flag
+                                      - FeatureGate
+                                      - Variable
+                                      - Environment
+                                      - Kind
+                                      - Field
+                                      - APIVersion
+                                      - Annotation
+                                      - Label
+                                      - Metric
+                                      - Condition
+                                    name:
+                                      description: 'Its name: --flag, a gate, a kind, a field''s path, group/version
+                                        or a key.'
+                                      type: string
+                                    affects:
+                                      description: 'Whom the change hits. Default: those who set it.'
+                                      type: string
+                                      enum:
+                                      - Set
+                                      - Unset
+                                      - Either
+                                    value:
+                                      description: The one value concerned, or the old default. Never a user's.
+                                      type: string
+                                    to:
+                                      description: Its new name or its new default.
+                                      type: string
+                                    group:
+                                      description: The API group of the objects that can hold it.
+                                      type: string
+                                    version:
+                                      description: Their API version.
+                                      type: string
+                                    kind:
+                                      description: Their kind.
+                                      type: string
+                                    workload:
+                                      description: 'The one workload concerned. Default: all the provider''s.'
+                                      type: string
+                              reading:
+                                description: 'Notes only: what the reader understood of it.'
+                                type: object
+                                properties:
+                                  effect:
+                                    description: What it does to the things that it names.
+                                    type: string
+                                    enum:
+                                    - Removes
+                                    - Renames
+                                    - Defaults
+                                    - Requires
+                                    - Restricts
+                                    - Adds
+                                    - Announces
+                                    - Other
+                                  names:
+                                    description: The names in it, to be resolved.
+                                    type: array
+                                    items:
+                                      type: string
+                                  scopes:
+                                    description: The labels that it is filed under.
+                                    type: array
+                                    items:
+                                      type: string
+                                  words:
+                                    description: The stems of its telling words, to compare it with other entries.
+                                    type: string
+                                  complete:
+                                    description: True if it says no more than its effect on its names.
+                                    type: boolean
+                                  aboutCode:
+                                    description: True if it reads as a change to Go code, unless a name shows otherwise.
+                                    type: boolean
+                                  aboutShape:
+                                    description: True if it tells how an API's fields are laid out.
+                                    type: boolean
+                                  eachUpgrade:
+                                    description: True for a step that every upgrade needs anew.
+                                    type: boolean
+                                  kubernetesMinimum:
+                                    description: The minimum that is all that it states.
+                                    type: string
+                              resources:
+                                description: The kinds and fields named.
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    group:
+                                      description: The API group.
+                                      type: string
+                                    version:
+                                      description: The API version.
+                                      type: string
+                                    kind:
+                                      description: The kind.
+                                      type: string
+                                    field:
+                                      description: The path in the object, such as spec.subnets[*].role.
+                                      type: string
+                                    constraint:
+                                      description: 'Schema only: the new constraint on this path.'
+                                      type: string
+                                    context:
+                                      description: 'Schema only: what else of the schema it takes to judge an object,
+                                        as JSON.'
+                                      type: string
+                              renames:
+                                description: Old and new names.
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                  - from
+                                  - to
+                                  properties:
+                                    from:
+                                      description: The old name.
+                                      type: string
+                                    to:
+                                      description: The new name.
+                                      type: string
+                              change:
+                                description: How the install manifest changed.
+                                type: string
+                                enum:
+                                - ''
+                                - CRDRemoved
+                                - VersionRemoved
+                                - VersionUnserved
+                                - ScopeChanged
+                                - FieldRemoved
+                                - FieldRequired
+                                - TypeChanged
+                                - EnumNarrowed
+                                - LimitTightened
+                                - PatternChanged
+                                - DefaultChanged
+                                - RuleAdded
+                                - NullableRemoved
+                                - ListTypeChanged
+                                - VersionDeprecated
+                                - StorageMoved
+                                - Unrecognized
+                                - VersionAdded
+                                - FlagRemoved
+                                - FlagDefaultChanged
+                                - GateRemoved
+                                - GateDefaultChanged
+                                - VariableRemoved
+                                - VariableRequired
+                                - VariableDefaultChanged
+                                - EnvironmentRemoved
+                                - EnvironmentChanged
+                                - WorkloadRemoved
+                                - PortChanged
+                                - SelectorChanged
+                                - CRDHandedOver
+                              constraint:
+                                description: 'Schema only: the new limit, values, pattern or rule.'
+                                type: string
+                              pullRequest:
+                                description: The pull request that made the change.
+                                type: string
+                              rule:
+                                description: The name of the reader's rule that classified the entry.
+                                type: string
+                              advisories:
+                                description: 'Security only: the CVE and GHSA ids.'
+                                type: array
+                                items:
+                                  type: string
+                              informational:
+                                description: 'Schema only: true for a default newly added, which never blocks an
+                                  upgrade.'
+                                type: boolean
+                              truncated:
+                                description: True if part of this finding was cut for size.
+                                type: boolean
+                              required:
+                                description: False where the notes only offer or recommend it.
+                                type: boolean
+                              timing:
+                                description: Whether to do it before or after the upgrade.
+                                type: string
+                                enum:
+                                - Before
+                                - After
+                              addresses:
+                                description: The ids of the findings that it answers.
+                                type: array
+                                items:
+                                  type: string
+                              steps:
+                                description: The steps, in order.
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    text:
+                                      description: What to do, in the provider's words.
+                                      type: string
+                                    command:
+                                      description: The provider's command for it. releasefeed never runs one.
+                                      type: string
+                        deprecations:
+                          description: What still works, but will go.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - id
+                            - title
+                            properties:
+                              id:
+                                description: What to acknowledge. A backport of the same change has the same id.
+                                type: string
+                              title:
+                                description: One line, without markup.
+                                type: string
+                              description:
+                                description: The provider's own words, or what changed in the schema.
+                                type: string
+                              basis:
+                                description: 'Declared: the notes flag it. Inferred: from their wording. Schema:
+                                  from the CRDs. Components: from the rest of the install manifest.'
+                                type: string
+                                enum:
+                                - Declared
+                                - Inferred
+                                - Schema
+                                - Components
+                              audience:
+                                description: 'Developers: only importers of the provider''s code are hit. CommandLine:
+                                  only users of the provider''s own tool.'
+                                type: string
+                                enum:
+                                - Operators
+                                - Developers
+                                - CommandLine
+                              component:
+                                description: The sub-heading or scope that the notes give.
+                                type: string
+                              impact:
+                                description: The notes' own impact line.
+                                type: string
+                              url:
+                                description: 'The evidence: a pull request, a guide or the release.'
+                                type: string
+                              subjects:
+                                description: What it is about.
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                  - type
+                                  - name
+                                  properties:
+                                    type:
+                                      description: What sort of thing it is.
+                                      type: string
+                                      enum:
+                                      - Flag
+                                      - FeatureGate
+                                      - Variable
+                                      - Environment
+                                      - Kind
+                                      - Field
+                                      - APIVersion
+                                      - Annotation
+                                      - Label
+                                      - Metric
+                                      - Condition
+                                    name:
+                                      description: 'Its name: --flag, a gate, a kind, a field''s path, group/version
+                                        or a key.'
+                                      type: string
+                                    affects:
+                                      description: 'Whom the change hits. Default: those who set it.'
+                                      type: string
+                                      enum:
+                                      - Set
+                                      - Unset
+                                      - Either
+                                    value:
+                                      description: The one value concerned, or the old default. Never a user's.
+                                      type: string
+                                    to:
+                                      description: Its new name or its new default.
+                                      type: string
+                                    group:
+                                      description: The API group of the objects that can hold it.
+                                      type: string
+                                    version:
+                                      description: Their API version.
+                                      type: string
+                                    kind:
+                                      description: Their kind.
+                                      type: string
+                                    workload:
+                                      description: 'The one workload concerned. Default: all the provider''s.'
+                                      type: string
+                              reading:
+                                description: 'Notes only: what the reader understood of it.'
+                                type: object
+                                properties:
+                                  effect:
+                                    description: What it does to the things that it names.
+                                    type: string
+                                    enum:
+                                    - Removes
+                                    - Renames
+                                    - Defaults
+                                    - Requires
+                                    - Restricts
+                                    - Adds
+                                    - Announces
+                                    - Other
+                                  names:
+                                    description: The names in it, to be resolved.
+                                    type: array
+                                    items:
+                                      type: string
+                                  scopes:
+                                    description: The labels that it is filed under.
+                                    type: array
+                                    items:
+                                      type: string
+                                  words:
+                                    description: The stems of its telling words, to compare it with other entries.
+                                    type: string
+                                  complete:
+                                    description: True if it says no more than its effect on its names.
+                                    type: boolean
+                                  aboutCode:
+                                    description: True if it reads as a change to Go code, unless a name shows otherwise.
+                                    type: boolean
+                                  aboutShape:
+                                    description: True if it tells how an API's fields are laid out.
+                                    type: boolean
+                                  eachUpgrade:
+                                    description: True for a step that every upgrade needs anew.
+                                    type: boolean
+                                  kubernetesMinimum:
+                                    description: The minimum that is all that it states.
+                                    type: string
+                              resources:
+                                description: The kinds and fields named.
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    group:
+                                      description: The API group.
+                                      type: string
+                                    version:
+                                      description: The API version.
+                                      type: string
+                                    kind:
+                                      description: The kind.
+                                      type: string
+                                    field:
+                                      description: The path in the object, such as spec.subnets[*].role.
+                                      type: string
+                                    constraint:
+                                      description: 'Schema only: the new constraint on this path.'
+                                      type: string
+                                    context:
+                                      description: 'Schema only: what else of the schema it takes to judge an object,
+                                        as JSON.'
+                                      type: string
+                              renames:
+                                description: Old and new names.
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                  - from
+                                  - to
+                                  properties:
+                                    from:
+                                      description: The old name.
+                                      type: string
+                                    to:
+                                      description: The new name.
+                                      type: string
+                              change:
+                                description: How the install manifest changed.
+                                type: string
+                                enum:
+                                - ''
+                                - CRDRemoved
+                                - VersionRemoved
+                                - VersionUnserved
+                                - ScopeChanged
+                                - FieldRemoved
+                                - FieldRequired
+                                - TypeChanged
+                                - EnumNarrowed
+                                - LimitTightened
+                                - PatternChanged
+                                - DefaultChanged
+                                - RuleAdded
+                                - NullableRemoved
+                                - ListTypeChanged
+                                - VersionDeprecated
+                                - StorageMoved
+                                - Unrecognized
+                                - VersionAdded
+                                - FlagRemoved
+                                - FlagDefaultChanged
+                                - GateRemoved
+                                - GateDefaultChanged
+                                - VariableRemoved
+                                - VariableRequired
+                                - VariableDefaultChanged
+                                - EnvironmentRemoved
+                                - EnvironmentChanged
+                                - WorkloadRemoved
+                                - PortChanged
+                                - SelectorChanged
+                                - CRDHandedOver
+                              constraint:
+                                description: 'Schema only: the new limit, values, pattern or rule.'
+                                type: string
+                              pullRequest:
+                                description: The pull request that made the change.
+                                type: string
+                              rule:
+                                description: The name of the reader's rule that classified the entry.
+                                type: string
+                              advisories:
+                                description: 'Security only: the CVE and GHSA ids.'
+                                type: array
+                                items:
+                                  type: string
+                              informational:
+                                description: 'Schema only: true for a default newly added, which never blocks an
+                                  upgrade.'
+                                type: boolean
+                              truncated:
+                                description: True if part of this finding was cut for size.
+                                type: boolean
+                        from:
+                          description: The release whose CRDs are the starting point.
+                          type: string
+                        state:
+                          description: Whether the comparison was made.
+                          type: string
+                          enum:
+                          - Compared
+                          - Pending
+                          - Unavailable
+                          - NotConfigured
+                        message:
+                          description: Why it was not.
+                          type: string
+                        groups:
+                          description: The API groups of the provider's CRDs.
+                          type: array
+                          items:
+                            type: string
+                        kinds:
+                          description: The kinds of both releases' CRDs, as Kind.group.
+                          type: array
+                          items:
+                            type: string
+                        truncated:
+                          description: True if a finding was cut for size.
+                          type: boolean
+                        leftOut:
+                          description: What may belong to the manifests and was not read.
+                          type: array
+                          items:
+                            type: string
+                        inputs:
+                          description: A hash of what was compared.
+                          type: string
+                        containers:
+                          description: The starting release's containers.
+                          type: array
+                          items:
+                            description: A container as the provider's manifest ships it. What a cluster has besides,
+                              its user added.
+                            type: object
+                            required:
+                            - kind
+                            - workload
+                            - name
+                            properties:
+                              kind:
+                                description: The workload's kind.
+                                type: string
+                              namespace:
+                                description: The workload's namespace.
+                                type: string
+                              workload:
+                                description: The workload's name.
+                                type: string
+                              name:
+                                description: The container's name.
+                                type: string
+                              image:
+                                description: The last part of its image's name.
+                                type: string
+                              args:
+                                description: Its command and arguments, as written.
+                                type: array
+                                items:
+                                  type: string
+                              env:
+                                description: Its environment. A reference is empty.
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                x-kubernetes-map-type: atomic
+                        names:
+                          description: What the names in the notes stand for.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - name
+                            properties:
+                              name:
+                                description: A name as the notes write it.
+                                type: string
+                              referents:
+                                description: All that has this name in the two install manifests.
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                  - type
+                                  - name
+                                  - fate
+                                  properties:
+                                    type:
+                                      description: What sort of thing it is.
+                                      type: string
+                                      enum:
+                                      - Flag
+                                      - FeatureGate
+                                      - Variable
+                                      - Environment
+                                      - Kind
+                                      - Field
+                                      - APIVersion
+                                      - Annotation
+                                      - Label
+                                      - Metric
+                                      - Condition
+                                    name:
+                                      description: 'Its name: --flag, a gate, a kind, a field''s path, group/version
+                                        or a key.'
+                                      type: string
+                                    affects:
+                                      description: 'Whom the change hits. Default: those who set it.'
+                                      type: string
+                                      enum:
+                                      - Set
+                                      - Unset
+                                      - Either
+                                    value:
+                                      description: The one value concerned, or the old default. Never a user's.
+                                      type: string
+                                    to:
+                                      description: Its new name or its new default.
+                                      type: string
+                                    group:
+                                      description: The API group of the objects that can hold it.
+                                      type: string
+                                    version:
+                                      description: Their API version.
+                                      type: string
+                                    kind:
+                                      description: Their kind.
+                                      type: string
+                                    workload:
+                                      description: 'The one workload concerned. Default: all the provider''s.'
+                                      type: string
+                                    fate:
+                                      description: What becomes of it between the two releases.
+                                      type: string
+                                      enum:
+                                      - Kept
+                                      - Removed
+                                      - Added
+                                      - OldVersionOnly
+                                      - NewVersionOnly
+                              truncated:
+                                description: True if more things have it than are listed.
+                                type: boolean
+                    unread:
+                      description: What could not be read, and why.
+                      type: array
+                      items:
+                        type: string
               hop:
-                description: The CRD changes over the whole hop, where this release ends one in the feed's plan.
+                description: The manifest changes over the whole hop, where it ends one in the feed's plan.
                 type: object
                 properties:
                   breakingChanges:
@@ -1461,10 +3217,6 @@ spec:
                               context:
                                 description: 'Schema only: what else of the schema it takes to judge an object,
                                   as JSON.'
-                                type: string
-                              to:
-                                description: 'VersionAdded only: the field''s path in the new version, or the kind''s
-                                  new version.'
                                 type: string
                         renames:
                           description: Old and new names.
@@ -1702,10 +3454,6 @@ spec:
                               context:
                                 description: 'Schema only: what else of the schema it takes to judge an object,
                                   as JSON.'
-                                type: string
-                              to:
-                                description: 'VersionAdded only: the field''s path in the new version, or the kind''s
-                                  new version.'
                                 type: string
                         renames:
                           description: Old and new names.
@@ -1970,10 +3718,6 @@ spec:
                                 description: 'Schema only: what else of the schema it takes to judge an object,
                                   as JSON.'
                                 type: string
-                              to:
-                                description: 'VersionAdded only: the field''s path in the new version, or the kind''s
-                                  new version.'
-                                type: string
                         renames:
                           description: Old and new names.
                           type: array
@@ -2064,6 +3808,11 @@ spec:
                     type: array
                     items:
                       type: string
+                  kinds:
+                    description: The kinds of both releases' CRDs, as Kind.group.
+                    type: array
+                    items:
+                      type: string
                   truncated:
                     description: True if a finding was cut for size.
                     type: boolean
@@ -2113,3 +3862,80 @@ spec:
                           additionalProperties:
                             type: string
                           x-kubernetes-map-type: atomic
+                  names:
+                    description: What the names in the notes stand for.
+                    type: array
+                    items:
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          description: A name as the notes write it.
+                          type: string
+                        referents:
+                          description: All that has this name in the two install manifests.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - type
+                            - name
+                            - fate
+                            properties:
+                              type:
+                                description: What sort of thing it is.
+                                type: string
+                                enum:
+                                - Flag
+                                - FeatureGate
+                                - Variable
+                                - Environment
+                                - Kind
+                                - Field
+                                - APIVersion
+                                - Annotation
+                                - Label
+                                - Metric
+                                - Condition
+                              name:
+                                description: 'Its name: --flag, a gate, a kind, a field''s path, group/version or
+                                  a key.'
+                                type: string
+                              affects:
+                                description: 'Whom the change hits. Default: those who set it.'
+                                type: string
+                                enum:
+                                - Set
+                                - Unset
+                                - Either
+                              value:
+                                description: The one value concerned, or the old default. Never a user's.
+                                type: string
+                              to:
+                                description: Its new name or its new default.
+                                type: string
+                              group:
+                                description: The API group of the objects that can hold it.
+                                type: string
+                              version:
+                                description: Their API version.
+                                type: string
+                              kind:
+                                description: Their kind.
+                                type: string
+                              workload:
+                                description: 'The one workload concerned. Default: all the provider''s.'
+                                type: string
+                              fate:
+                                description: What becomes of it between the two releases.
+                                type: string
+                                enum:
+                                - Kept
+                                - Removed
+                                - Added
+                                - OldVersionOnly
+                                - NewVersionOnly
+                        truncated:
+                          description: True if more things have it than are listed.
+                          type: boolean

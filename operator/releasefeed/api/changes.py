@@ -53,9 +53,6 @@ class Resource(Model):
     context: str | None = Field(
         None, description="Schema only: what else of the schema it takes to judge an object, as JSON."
     )
-    to: str | None = Field(
-        None, description="VersionAdded only: the field's path in the new version, or the kind's new version."
-    )
 
 
 class StockContainer(Model):

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from releasefeed.api.changes import StockContainer
 from releasefeed.api.finding import Findings
+from releasefeed.api.subjects import ResolvedName
 
 
 class CrdsState(StrEnum):
@@ -22,7 +23,9 @@ class Comparison(Findings):
     state: CrdsState = Field(CrdsState.COMPARED, description="Whether the comparison was made.")
     message: str | None = Field(None, description="Why it was not.")
     groups: list[str] = Field(default_factory=list, description="The API groups of the provider's CRDs.")
+    kinds: list[str] | None = Field(None, description="The kinds of both releases' CRDs, as Kind.group.")
     truncated: bool | None = Field(None, description="True if a finding was cut for size.")
     left_out: list[str] | None = Field(None, description="What may belong to the manifests and was not read.")
     inputs: str | None = Field(None, description="A hash of what was compared.")
     containers: list[StockContainer] | None = Field(None, description="The starting release's containers.")
+    names: list[ResolvedName] | None = Field(None, description="What the names in the notes stand for.")

@@ -6,11 +6,14 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
+from releasefeed.api.bundled import BundledChanges
 from releasefeed.api.changes import StockContainer
 from releasefeed.api.comparison import Comparison, CrdsState
 from releasefeed.api.compatibility import Compatibility
 from releasefeed.api.finding import Finding, Findings
 from releasefeed.api.model import Model
+from releasefeed.api.reading import Revert
+from releasefeed.api.subjects import ResolvedName
 from releasefeed.api.versions import Version, parse_version, version_of
 
 
@@ -85,16 +88,19 @@ class ReleaseStatus(Findings):
     avoid: list[Avoid] | None = Field(
         None, description="The releases that its notes withdraw or say to skip."
     )
+    reverts: list[Revert] | None = Field(None, description="The changes that its notes take back.")
     withdrawn: bool | None = Field(None, description="True if its source no longer has it.")
     crds: CrdsState = Field(CrdsState.NOT_CONFIGURED, description="Whether its CRDs were compared.")
     crds_message: str | None = Field(None, description="Why its CRDs are unavailable.")
     crds_inputs: str | None = Field(None, description="A hash of what was compared.")
     crds_groups: list[str] | None = Field(None, description="The API groups of its CRDs.")
+    crds_kinds: list[str] | None = Field(None, description="The kinds of its CRDs, as Kind.group.")
     crds_truncated: bool | None = Field(None, description="True if a Schema finding was cut for size.")
     crds_left_out: list[str] | None = Field(None, description="What was not read of the manifests compared.")
     crds_containers: list[StockContainer] | None = Field(
         None, description="The containers of the release that it was compared with."
     )
+    crds_names: list[ResolvedName] | None = Field(None, description="What the names in its notes stand for.")
     compared_with: str = Field("", description="The highest lower stable release that was out by then.")
     counts: Counts = Field(default_factory=Counts, description="True totals, even where a list was cut.")
     security: list[Finding] = Field(default_factory=list, description="Security fixes.")
@@ -103,9 +109,12 @@ class ReleaseStatus(Findings):
     )
     dependencies: list[Dependency] = Field(default_factory=list, description="Dependency changes.")
     compatibility: Compatibility = Field(default_factory=Compatibility, description="What it needs to run.")
+    bundled: list[BundledChanges] | None = Field(
+        None, description="What the providers that it bundles change over the hop that it ends."
+    )
     hop: Comparison | None = Field(
         None,
-        description="The CRD changes over the whole hop, where this release ends one in the feed's plan.",
+        description="The manifest changes over the whole hop, where it ends one in the feed's plan.",
     )
 
 
@@ -120,9 +129,11 @@ _OWN_COMPARISON = {
     "state": "crds",
     "message": "crds_message",
     "inputs": "crds_inputs",
+    "kinds": "crds_kinds",
     "truncated": "crds_truncated",
     "left_out": "crds_left_out",
     "containers": "crds_containers",
+    "names": "crds_names",
 }
 
 
@@ -158,7 +169,7 @@ class Release(ReleaseStatus):
             setattr(self.counts, name, getattr(self.counts, name) + len(after) - len(before))
 
     def comparison_from(self, start: Version) -> Comparison | None:
-        """The CRD changes between `start` and this release, where it has them."""
+        """The manifest changes between `start` and this release, where it has them."""
         candidates = filter(None, (self.hop, self.own_comparison))
         return next((each for each in candidates if parse_version(each.from_) == start), None)
 

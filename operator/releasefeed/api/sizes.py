@@ -6,12 +6,16 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
+from releasefeed.api.bundled import BundledChanges
+from releasefeed.api.changes import ManifestChange
+from releasefeed.api.comparison import Comparison
 from releasefeed.api.finding import Finding, Findings, Migration
 from releasefeed.api.limits import OBJECT_BYTES
 from releasefeed.api.model import Model
 from releasefeed.api.plan import Plan
 from releasefeed.api.planned import State
 from releasefeed.api.release import NotesState, Release
+from releasefeed.api.subjects import SubjectType
 from releasefeed.api.text import shorten
 
 Item = TypeVar("Item")
@@ -19,6 +23,8 @@ Item = TypeVar("Item")
 # What is left of the limit after metadata, managedFields and the marks that cutting adds.
 _RELEASE_BYTES = OBJECT_BYTES - 8 * 1024
 _HOP_BYTES = _RELEASE_BYTES // 2
+_BUNDLED_BYTES = _RELEASE_BYTES // 3
+MOVE_BYTES = 160 * 1024
 _LISTED_UNCHECKED = 200
 _LISTED_HOPS = 500
 _KEPT_FIRST = [State.OPEN, State.NOT_AFFECTED, State.ACKNOWLEDGED, State.ADVISORY]
@@ -38,14 +44,21 @@ def fit_release(release: Release) -> Release:
     """Cuts the other changes first, and breaking changes last."""
     if stored_size(release) <= _RELEASE_BYTES:
         return release
-    whole, release = release.own_comparison, release.model_copy(deep=True)
-    if release.hop and _fit_findings(release.hop, _HOP_BYTES, ()):
-        release.hop.truncated = True
+    release = release.model_copy(deep=True)
+    if release.hop:
+        _fit_comparison(release.hop, _HOP_BYTES)
+    for bundled in release.bundled or ():
+        _fit_bundled(bundled, _BUNDLED_BYTES // len(release.bundled or ()))
     for name in ("changes", "dependencies"):
         _cut(release, name, _RELEASE_BYTES)
+    own = release.own_comparison
+    _shed(own, stored_size(release) - _RELEASE_BYTES)
+    release.set_own_comparison(own)
+    if release.hop:
+        _shed(release.hop, stored_size(release) - _RELEASE_BYTES)
     if _fit_findings(release, _RELEASE_BYTES, ("security",)):
         release.notes = NotesState.TRUNCATED
-        release.crds_truncated = release.own_comparison != whole or whole.truncated
+        release.crds_truncated = release.own_comparison != own or own.truncated
     return release
 
 
@@ -65,7 +78,7 @@ def fit_plan(plan: Plan, room: int) -> Plan:
     ranked = sorted(
         (each for listed in findings for each in listed), key=lambda each: _KEPT_FIRST.index(each.state)
     )
-    kept = {id(each) for each in _that_fit(ranked, room - stored_size(brief) - 32)}
+    kept = {id(each) for each in that_fit(ranked, room - stored_size(brief) - 32)}
     for hop, listed in zip(brief.hops, findings, strict=True):
         hop.findings = [each for each in listed if id(each) in kept]
     brief.omitted = entries - _entry_count(brief)
@@ -74,6 +87,36 @@ def fit_plan(plan: Plan, room: int) -> Plan:
 
 def _entry_count(plan: Plan) -> int:
     return len(plan.unchecked) + len(plan.warnings) + sum(1 + len(hop.findings) for hop in plan.hops)
+
+
+def _fit_comparison(comparison: Comparison, limit: int) -> None:
+    _shed(comparison, stored_size(comparison) - limit)
+    if _fit_findings(comparison, limit, ()):
+        comparison.truncated = True
+
+
+def _shed(comparison: Comparison, excess: int) -> None:
+    """Gives up what only helps to rule findings out, or to follow a move. No break is lost with it."""
+    limit = stored_size(comparison) - excess
+    for move in comparison.migrations:
+        if move.change is ManifestChange.VERSION_ADDED and stored_size(comparison) > limit:
+            move.truncated = True
+            versions = [each for each in move.subjects if each.type is SubjectType.API_VERSION]
+            room = stored_size(move.subjects) - (stored_size(comparison) - limit)
+            move.subjects = that_fit(move.subjects, max(room, stored_size(versions)))
+    for name in ("names", "kinds", "containers"):
+        if stored_size(comparison) > limit:
+            setattr(comparison, name, None)
+
+
+def _fit_bundled(bundled: BundledChanges, limit: int) -> None:
+    if bundled.comparison and stored_size(bundled) > limit:
+        notes = stored_size(bundled) - stored_size(bundled.comparison)
+        _fit_comparison(bundled.comparison, max(limit - notes, limit // 2))
+    if stored_size(bundled) > limit:
+        too_many = f"its findings are too many to store; use `releasefeed plan --provider {bundled.name}`"
+        bundled.unread = [too_many, *that_fit(bundled.unread, limit // 8)]
+        _cut(bundled, "releases", limit)
 
 
 def _fit_findings(holder: Findings, limit: int, cut_first: Sequence[str]) -> bool:
@@ -96,8 +139,9 @@ def _abridged(finding: Finding) -> Finding:
         "description": shorten(finding.description, 500),
         "impact": shorten(finding.impact, 200),
         "constraint": shorten(finding.constraint, 200),
-        "resources": _that_fit(finding.resources, 512),
-        "renames": _that_fit(finding.renames, 256),
+        "resources": that_fit(finding.resources, 512),
+        "subjects": that_fit(finding.subjects, 512),
+        "renames": that_fit(finding.renames, 256),
     }
     if isinstance(finding, Migration):
         shorter["steps"] = []  # Half a procedure is worse than none.
@@ -107,9 +151,9 @@ def _abridged(finding: Finding) -> Finding:
 def _cut(holder: Model, name: str, limit: int) -> None:
     items = getattr(holder, name)
     setattr(holder, name, [])
-    setattr(holder, name, _that_fit(items, limit - stored_size(holder)))
+    setattr(holder, name, that_fit(items, limit - stored_size(holder)))
 
 
-def _that_fit(items: Sequence[Item], room: int) -> list[Item]:
+def that_fit(items: Sequence[Item], room: int) -> list[Item]:
     totals = accumulate(stored_size(item) + 1 for item in items)
     return list(items[: sum(1 for _ in takewhile(lambda total: total <= room, totals))])

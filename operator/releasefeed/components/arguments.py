@@ -18,7 +18,7 @@ _BOOLEANS = {"true": "true", "t": "true", "1": "true", "false": "false", "f": "f
 
 
 class Setting(NamedTuple):
-    """A flag, named with two dashes, or a feature gate."""
+    """A flag (named with two dashes), a feature gate or an environment variable."""
 
     type: SubjectType
     name: str

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from releasefeed.api.changes import StockContainer
 from releasefeed.api.model import Json
-from releasefeed.components.arguments import arguments_of, as_text
+from releasefeed.api.subjects import SubjectType
+from releasefeed.components.arguments import Setting, arguments_of, as_text, each_setting
 from releasefeed.components.variables import with_defaults
 
 WORKLOAD_KINDS = ("Deployment", "DaemonSet", "StatefulSet")
@@ -24,9 +26,23 @@ class Container:
     stock: StockContainer
     tag: str
     ports: list[Port]
-    # The environment variables that only describe the pod, and the Secrets and ConfigMaps taken in whole.
+    # The environment variables that have a `valueFrom`, and those of them that only describe the pod.
+    references: set[str]
     downward: set[str]
+    # The Secrets and ConfigMaps that are taken in whole.
     env_from: set[str]
+
+    @cached_property
+    def settings(self) -> dict[Setting, str]:
+        """Its flags, gates and environment as written. A flag that is repeated has all its values."""
+        values: dict[Setting, list[str]] = {}
+        for setting, value in each_setting(self.stock.args):
+            values.setdefault(setting, []).append(value)
+        arguments = {
+            setting: ", ".join(sorted(each)) if setting.type is SubjectType.FLAG else each[-1]
+            for setting, each in values.items()
+        }
+        return arguments | {Setting(SubjectType.ENVIRONMENT, name): v for name, v in self.stock.env.items()}
 
 
 @dataclass(frozen=True)
@@ -106,10 +122,10 @@ def _container(manifest: Json, kind: str, namespace: str, workload: str) -> Cont
         env={as_text(each["name"]): as_text(each.get("value")) for each in env},
     )
     ports = [port_of(each, "containerPort") for each in manifest.get("ports") or ()]
-    downward = {
-        each["name"] for each in env if {"fieldRef", "resourceFieldRef"} & set(each.get("valueFrom") or ())
-    }
-    return Container(stock, tag, ports, downward, set(_sources(manifest.get("envFrom") or ())))
+    references = {as_text(each["name"]): set(each["valueFrom"]) for each in env if each.get("valueFrom")}
+    downward = {name for name, source in references.items() if source & {"fieldRef", "resourceFieldRef"}}
+    env_from = set(_sources(manifest.get("envFrom") or ()))
+    return Container(stock, tag, ports, set(references), downward, env_from)
 
 
 def port_of(manifest: Json, key: str) -> Port:

@@ -1,1 +1,1 @@
-"""What two sets of CRDs differ in, and which objects that hits. Pure."""
+"""What two install manifests differ in, and how the API server reads their CRDs. Pure."""

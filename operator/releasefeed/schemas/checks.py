@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from releasefeed.api.changes import ManifestChange
 from releasefeed.schemas.cel import STRING_LITERAL
 from releasefeed.schemas.difference import Context, Difference, write_constraint, write_context
 from releasefeed.schemas.match import Match
@@ -37,15 +38,21 @@ _SIZES = {"Length": "length", "Items": "number of items", "Properties": "number 
 _INT_OR_STRING_FORM = [{"type": "integer"}, {"type": "string"}]
 # Formats that refuse nothing which the type accepts.
 _WIDEST_FORMATS = ("int64", "double", "password")
+_APPLY_ONCE = (
+    "After the upgrade, apply each object that you apply server-side once unchanged: until then, an item "
+    "that you take out of the list stays."
+)
 
 
-def stricter(change: str, keywords: Schema, context: Context, detail: str, shown: str = "") -> Difference:
+def stricter(
+    change: ManifestChange, keywords: Schema, context: Context, detail: str, shown: str = ""
+) -> Difference:
     constraint = write_constraint(keywords)
     return Difference(change, (), constraint, write_context(context), detail, shown or constraint)
 
 
 def _on_value(
-    change: str, keywords: Schema, old: Schema, context: Context, detail: str, shown: str = ""
+    change: ManifestChange, keywords: Schema, old: Schema, context: Context, detail: str, shown: str = ""
 ) -> Iterator[Difference]:
     """Nothing, if the old schema listed its values and all of them pass."""
     if not old.get("enum") or any(validate(value, keywords) is not Match.SAFE for value in old["enum"]):
@@ -62,13 +69,15 @@ def type_keywords(schema: Schema) -> Schema:
 
 def type_narrowed(old: Schema, new: Schema) -> Iterator[Difference]:
     if not types(old) <= types(new):
-        yield stricter("TypeChanged", type_keywords(new), {}, f"{type_name(old)} to {type_name(new)}")
+        yield stricter(
+            ManifestChange.TYPE_CHANGED, type_keywords(new), {}, f"{type_name(old)} to {type_name(new)}"
+        )
 
 
 def format_added(old: Schema, new: Schema) -> Iterator[Difference]:
     if (name := new.get("format")) and name not in _WIDEST_FORMATS:
         detail = f"{old.get('format') or type_name(old)} to {name}"
-        yield from _on_value("TypeChanged", {"format": name}, old, {}, detail)
+        yield from _on_value(ManifestChange.TYPE_CHANGED, {"format": name}, old, {}, detail)
 
 
 def enum_narrowed(old: Schema, new: Schema) -> Iterator[Difference]:
@@ -83,7 +92,7 @@ def enum_narrowed(old: Schema, new: Schema) -> Iterator[Difference]:
             value if value and isinstance(value, str) else json.dumps(value) for value in values
         )
         keywords = {"enum": sorted(values, key=canonical)}
-        yield stricter("EnumNarrowed", keywords, {"schema": skeleton(new)}, detail, shown)
+        yield stricter(ManifestChange.ENUM_NARROWED, keywords, {"schema": skeleton(new)}, detail, shown)
 
 
 def size_tightened(noun: str, old: Schema, new: Schema) -> Iterator[Difference]:
@@ -96,7 +105,7 @@ def size_tightened(noun: str, old: Schema, new: Schema) -> Iterator[Difference]:
         keywords[most] = new[most]
     if keywords:
         context: Context = {"schema": skeleton(new)} if noun == "Properties" else {}
-        yield from _on_value("LimitTightened", keywords, old, context, _SIZES[noun])
+        yield from _on_value(ManifestChange.LIMIT_TIGHTENED, keywords, old, context, _SIZES[noun])
 
 
 def bound_tightened(keyword: str, old: Schema, new: Schema) -> Iterator[Difference]:
@@ -113,17 +122,17 @@ def bound_tightened(keyword: str, old: Schema, new: Schema) -> Iterator[Differen
 
     if any(reach(new, whole) < reach(old, whole) for whole in (True, "number" not in types(old))):
         keywords = {keyword: new[keyword]} | ({exclusive: True} if new.get(exclusive) else {})
-        yield from _on_value("LimitTightened", keywords, old, {}, "value")
+        yield from _on_value(ManifestChange.LIMIT_TIGHTENED, keywords, old, {}, "value")
 
 
 def multiple_changed(old: Schema, new: Schema) -> Iterator[Difference]:
     if (factor := new.get("multipleOf")) and not (old.get("multipleOf") and old["multipleOf"] % factor == 0):
-        yield from _on_value("LimitTightened", {"multipleOf": factor}, old, {}, "value")
+        yield from _on_value(ManifestChange.LIMIT_TIGHTENED, {"multipleOf": factor}, old, {}, "value")
 
 
 def pattern_changed(old: Schema, new: Schema) -> Iterator[Difference]:
     if pattern := new.get("pattern"):
-        yield from _on_value("PatternChanged", {"pattern": pattern}, old, {}, "", pattern)
+        yield from _on_value(ManifestChange.PATTERN_CHANGED, {"pattern": pattern}, old, {}, "", pattern)
 
 
 def newly_required(old: Schema, new: Schema) -> Iterator[Difference]:
@@ -133,12 +142,12 @@ def newly_required(old: Schema, new: Schema) -> Iterator[Difference]:
         field = fields.get(name, {})
         if not has_default(field):
             context: Context = {"schema": {"nullable": True}} if field.get("nullable") else {}
-            yield Difference("FieldRequired", (name,), context=write_context(context))
+            yield Difference(ManifestChange.FIELD_REQUIRED, (name,), context=write_context(context))
 
 
 def nullable_removed(old: Schema, new: Schema) -> Iterator[Difference]:
     if old.get("nullable") and not new.get("nullable"):
-        yield Difference("NullableRemoved")
+        yield Difference(ManifestChange.NULLABLE_REMOVED)
 
 
 def rule_added(old: Schema, new: Schema) -> Iterator[Difference]:
@@ -153,7 +162,9 @@ def rule_added(old: Schema, new: Schema) -> Iterator[Difference]:
                 named = {name: child for name, child in properties(new).items() if name in text}
                 outline = {**new, "properties": named}
             detail = str(rule.get("message") or text)
-            yield stricter("RuleAdded", {"rule": text}, {"schema": skeleton(outline)}, detail, text)
+            yield stricter(
+                ManifestChange.RULE_ADDED, {"rule": text}, {"schema": skeleton(outline)}, detail, text
+            )
 
 
 def list_type_changed(old: Schema, new: Schema) -> Iterator[Difference]:
@@ -170,17 +181,21 @@ def list_type_changed(old: Schema, new: Schema) -> Iterator[Difference]:
             name: child for name, child in properties(item).items() if name in keywords.get(LIST_KEYS, ())
         }
         context: Context = {"schema": skeleton({"items": {"properties": keys} if keys else item})}
-        yield stricter("ListTypeChanged", keywords, context, f"{form(old)} to {form(new)}")
+        context["wasAtomic"] = form(old) == "atomic"
+        changed = stricter(ManifestChange.LIST_TYPE_CHANGED, keywords, context, f"{form(old)} to {form(new)}")
+        yield changed._replace(note=_APPLY_ONCE) if context["wasAtomic"] else changed
 
 
 def made_unique(old: Schema, new: Schema) -> Iterator[Difference]:
     if new.get("uniqueItems"):
-        yield stricter("ListTypeChanged", {"uniqueItems": True}, {}, "any items to unique items")
+        yield stricter(
+            ManifestChange.LIST_TYPE_CHANGED, {"uniqueItems": True}, {}, "any items to unique items"
+        )
 
 
 def made_atomic(old: Schema, new: Schema) -> Iterator[Difference]:
     if new.get(MAP_TYPE) == "atomic":
-        yield stricter("ListTypeChanged", {MAP_TYPE: "atomic"}, {}, "granular to atomic")
+        yield stricter(ManifestChange.LIST_TYPE_CHANGED, {MAP_TYPE: "atomic"}, {}, "granular to atomic")
 
 
 def combinator_changed(keyword: str, old: Schema, new: Schema) -> Iterator[Difference]:
@@ -190,12 +205,14 @@ def combinator_changed(keyword: str, old: Schema, new: Schema) -> Iterator[Diffe
         before, after = (set(map(canonical, schema[keyword])) for schema in (old, new))
         if {"allOf": after <= before, "anyOf": before <= after, "oneOf": before == after}[keyword]:
             return
-    yield from _on_value("Unrecognized", {keyword: new[keyword]}, old, {"schema": skeleton(new)}, keyword)
+    yield from _on_value(
+        ManifestChange.UNRECOGNIZED, {keyword: new[keyword]}, old, {"schema": skeleton(new)}, keyword
+    )
 
 
 def unrecognized(keyword: str, old: Schema, new: Schema) -> Iterator[Difference]:
     if (old.get(keyword) or None) != (new.get(keyword) or None):
-        yield stricter("Unrecognized", {keyword: new.get(keyword)}, {"opaque": True}, keyword)
+        yield stricter(ManifestChange.UNRECOGNIZED, {keyword: new.get(keyword)}, {"opaque": True}, keyword)
 
 
 _maximum, _minimum = partial(bound_tightened, "maximum"), partial(bound_tightened, "minimum")

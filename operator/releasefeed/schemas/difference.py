@@ -5,8 +5,10 @@ the new schema's keywords (`maximum: 5, exclusiveMaximum: true`), and its `conte
 """
 
 import json
+from enum import Enum
 from typing import Any, NamedTuple, TypedDict
 
+from releasefeed.api.changes import ManifestChange
 from releasefeed.manifests.paths import FieldPath
 from releasefeed.schemas.structure import Schema
 
@@ -25,21 +27,33 @@ class Context(TypedDict, total=False):
     above: dict[str, Any]
     # No object that has the field can be proved safe.
     opaque: bool
+    # The list was owned whole, and now its items have owners.
+    wasAtomic: bool
+
+
+class Variant(Enum):
+    """Differences of two variants are never one finding. The values are part of ids."""
+
+    PLAIN = False
+    DEFAULT_ADDED = True
+    NEW_FIELD = "newField"
+    UNCONVERTED = "unconverted"
 
 
 class Difference(NamedTuple):
-    # A value of `api.release.ManifestChange`, which is not imported because pydantic is slow to load.
-    change: str
+    change: ManifestChange
     path: FieldPath = ()
     constraint: str = ""
     context: str = ""
-    # For people: what the finding's title says of it, and what its `constraint` shows.
+    # For people: what the finding's title says of it, what its `constraint` shows, and what it adds.
     detail: str = ""
     shown: str = ""
+    note: str = ""
     informational: bool = False
+    variant: Variant = Variant.PLAIN
 
 
-class Place(NamedTuple):
+class KindVersion(NamedTuple):
     group: str
     version: str
     kind: str

@@ -16,7 +16,8 @@ import ryaml
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import CRD_BYTES, MIB
-from releasefeed.manifests.yamlio.fast import checked, needs_builder, shows_every_key
+from releasefeed.manifests.yamlio.exact import build
+from releasefeed.manifests.yamlio.fast import is_shallow_json, needs_builder, shows_every_key
 from releasefeed.manifests.yamlio.repeats import PROBLEM, RepeatedKeyError, json_mapping
 
 _SEPARATOR = re.compile(r"\n---(?=\s)")
@@ -44,8 +45,8 @@ class YamlDocument(NamedTuple):
 def load_documents(text: str, name: str) -> list[Any]:
     """Every document that is not empty, read strictly. `name` is for messages."""
     reader = Reader(name)
-    sources = reader.split(io.StringIO(text, newline=None))
-    return [document.value for source in sources for document in reader.load(source, strict=True)]
+    chunks = reader.split(io.StringIO(text, newline=None))
+    return [document.value for chunk in chunks for document in reader.load(chunk, strict=True)]
 
 
 class Reader:
@@ -67,7 +68,7 @@ class Reader:
             raise FeedError(Reason.INVALID_CONTENT, message) from error
 
     def split(self, stream: TextIO, *, cut_lists: bool = False) -> Iterator[Chunk]:
-        pieces: list[str] = []
+        blocks: list[str] = []
         line, size = 1, 0
         while block := stream.read(MIB // 4):
             block += stream.readline(self._longest_document)
@@ -77,47 +78,46 @@ class Reader:
             block = block.replace("\ufeff", "")
             start = 0
             for separator in _SEPARATOR.finditer(f"\n{block}\n"):
-                text = "".join([*pieces, block[start : separator.start()]])
+                text = "".join([*blocks, block[start : separator.start()]])
                 yield Chunk(text, line)
-                pieces, start, line = [], separator.start(), line + text.count("\n")
-            pieces.append(block[start:])
+                blocks, start, line = [], separator.start(), line + text.count("\n")
+            blocks.append(block[start:])
             if (
                 cut_lists
-                and len(pieces) % _BLOCKS_IN_A_LIST == 0
-                and (parts := _cut_list("".join(pieces), line))
+                and len(blocks) % _BLOCKS_IN_A_LIST == 0
+                and (parts := _cut_list("".join(blocks), line))
             ):
                 yield parts[0]
-                pieces, line = [parts[1].text], parts[1].line
-            if sum(map(len, pieces)) > self._longest_document:
+                blocks, line = [parts[1].text], parts[1].line
+            if sum(map(len, blocks)) > self._longest_document:
                 limit = self._longest_document // MIB
                 raise self.too_large(line, f"has a document of over {limit} MiB; split it with ---")
-        yield Chunk("".join(pieces), line)
+        yield Chunk("".join(blocks), line)
 
-    def load(self, source: Chunk, *, item_lines: bool = False, strict: bool = False) -> list[YamlDocument]:
-        """The document in `source`: none if it is empty, several if it is a stream of JSON objects.
+    def load(self, chunk: Chunk, *, item_lines: bool = False, strict: bool = False) -> list[YamlDocument]:
+        """The document in `chunk`: none if it is empty, several if it is a stream of JSON objects.
 
         `strict` refuses a key with two values at any depth.
         """
-        text = source.text
+        text = chunk.text
         start = _end_of(_PREAMBLE, text, 0)
         if start == len(text):
             return []
         self.allowance += 2 * len(text)
         with suppress(ValueError, TypeError, RecursionError, AttributeError):
             if text[start] == "{":
-                documents = list(self._json_documents(source, start, strict))
-                if len(documents) > 1 or not (item_lines and "items" in documents[0].value):
+                documents = list(self._json_documents(chunk, start, strict))
+                needs_lines = item_lines and len(documents) == 1 and "items" in documents[0].value
+                if not needs_lines and all(is_shallow_json(each.value) for each in documents):
                     return documents
             elif not strict and not needs_builder(text.encode()):
-                value = checked(ryaml.loads(text))
-                if shows_every_key(value, text, start):
-                    return [YamlDocument(value, source.line + text.count("\n", 0, start))]
-        from releasefeed.manifests.yamlio.exact import build  # Most bundles need none of it.
+                value = ryaml.loads(text)
+                if is_shallow_json(value) and shows_every_key(value, text, start):
+                    return [YamlDocument(value, chunk.line + text.count("\n", 0, start))]
+        return [YamlDocument(*found) for found in build(self, chunk, strict)]
 
-        return [YamlDocument(*found) for found in build(self, source, strict)]
-
-    def _json_documents(self, source: Chunk, start: int, strict: bool) -> Iterator[YamlDocument]:
-        text, line, counted = source.text, source.line, 0
+    def _json_documents(self, chunk: Chunk, start: int, strict: bool) -> Iterator[YamlDocument]:
+        text, line, counted = chunk.text, chunk.line, 0
         decoder = json.JSONDecoder(parse_constant=int, object_pairs_hook=partial(json_mapping, strict))
         while start < len(text):
             line, counted = line + text.count("\n", counted, start), start
@@ -125,7 +125,7 @@ class Reader:
                 value, end = decoder.raw_decode(text, start)
             except RepeatedKeyError as error:
                 raise self.invalid(line, PROBLEM) from error
-            yield YamlDocument(checked(value), line)
+            yield YamlDocument(value, line)
             start = _end_of(_SPACE, text, end)
 
     def invalid(self, line: int, problem: str) -> FeedError:

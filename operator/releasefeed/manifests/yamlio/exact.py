@@ -29,19 +29,19 @@ _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"
 _TOO_DEEP = f"is nested more than {NESTING_LEVELS} levels deep; flatten it"
 
 
-def build(reader: "Reader", source: "Chunk", strict: bool) -> list[Built]:
+def build(reader: "Reader", chunk: "Chunk", strict: bool) -> list[Built]:
     try:
-        return _Builder(reader, source, strict).documents()
+        return _ValueBuilder(reader, chunk, strict).documents()
     except yaml.MarkedYAMLError as error:
-        line = source.line + (error.problem_mark.line if error.problem_mark else 0)
+        line = chunk.line + (error.problem_mark.line if error.problem_mark else 0)
         # libyaml reads ahead on a line, and so may meet its own, higher limit first.
         if "nesting depth" in str(error.problem):
             raise reader.too_large(line, _TOO_DEEP) from error
         # libyaml's descriptions are fixed texts, so this quotes nothing of the file.
         raise reader.invalid(line, error.problem or "cannot be parsed") from error
     except (yaml.YAMLError, UnicodeError) as error:
-        before = source.text.encode(errors="replace")[: getattr(error, "position", 0)]
-        raise reader.invalid(source.line + before.count(b"\n"), "a control character") from error
+        before = chunk.text.encode(errors="replace")[: getattr(error, "position", 0)]
+        raise reader.invalid(chunk.line + before.count(b"\n"), "a control character") from error
 
 
 def _typed(text: str) -> Any:
@@ -60,12 +60,12 @@ def _typed(text: str) -> Any:
     return text
 
 
-class _Builder:
-    def __init__(self, reader: "Reader", source: "Chunk", strict: bool) -> None:
+class _ValueBuilder:
+    def __init__(self, reader: "Reader", chunk: "Chunk", strict: bool) -> None:
         self._reader = reader
         self._strict = strict
-        self._first_line = source.line
-        self._next: Any = yaml.CSafeLoader(source.text).get_event
+        self._first_line = chunk.line
+        self._next: Any = yaml.CSafeLoader(chunk.text).get_event
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._item_lines: list[int] = []
         # The characters so far with aliases written out, and the deepest level of the node being read.

@@ -4,7 +4,6 @@ Generated CRDs use a small part of YAML, on which ryaml and kubectl agree. Anyth
 """
 
 import re
-from functools import reduce
 from typing import Any
 
 import orjson
@@ -12,7 +11,7 @@ import re2
 
 from releasefeed.api.limits import NESTING_LEVELS
 
-# The plain scalars that ryaml and kubectl may read differently, but for dates, which `checked` catches.
+# The plain scalars that ryaml and kubectl may read differently. Dates are what `is_shallow_json` catches.
 _AMBIGUOUS = (
     r"(?:[yYnN]|<<|[-+.0-9][-+.\w]*_[-+.:\w]*|[-+]?(?:\.(?i:inf|nan)|0[0-9xXoObB]\w*|[0-9]{19,}"
     r"|[0-9]+[:eE][-+0-9:.eE]*|[0-9]*\.[0-9]*(?:[eE][-+]?[0-9]+)?))[ \t]*"
@@ -30,7 +29,7 @@ _UNINDENTED = re.compile(r"\n[^ \n#](?<!-(?=\s))")
 _MOST_LOOKS, _LONGEST_LOOK = 200, 16384
 # Whatever they are in: ryaml takes quadratic time over nested brackets.
 _MOST_BRACKETS = 5000
-_ORJSON_LEVELS = 254
+_DEEPEST_INDENT = b"\n" + b"  " * NESTING_LEVELS
 
 
 def needs_builder(text: bytes) -> bool:
@@ -58,8 +57,10 @@ def shows_every_key(value: Any, text: str, start: int) -> bool:
     return len(value) == 1 + len(_UNINDENTED.findall(text, start))
 
 
-def checked(value: Any) -> Any:
-    """Raises TypeError for a date, a key that is no string or nesting past the limit, at orjson's speed."""
-    padded = reduce(lambda inner, _: [inner], range(_ORJSON_LEVELS - NESTING_LEVELS), value)
-    orjson.dumps(padded, option=orjson.OPT_PASSTHROUGH_DATETIME)
-    return value
+def is_shallow_json(value: Any) -> bool:
+    """False for a date, a key that is no string or nesting up to the limit. orjson is the quickest walk."""
+    try:
+        written = orjson.dumps(value, option=orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_INDENT_2)
+    except orjson.JSONEncodeError:
+        return False
+    return _DEEPEST_INDENT not in written

@@ -47,6 +47,12 @@ def component_name(kind: str, name: str) -> str:
     return name if provider_type == "core" else f"{provider_type}-{name}"
 
 
+def split_component(component: str) -> tuple[str, str]:
+    """clusterctl's type and name: control-plane-kubeadm gives ("control-plane", "kubeadm")."""
+    provider_type = next((each for each in OPERATOR_KINDS if component.startswith(f"{each}-")), "core")
+    return provider_type, component.removeprefix(f"{provider_type}-")
+
+
 def split_image(image: str) -> tuple[str, str]:
     """The last part of the name, and the tag."""
     name, _, tag = image.partition("@")[0].rpartition("/")[2].partition(":")

@@ -92,6 +92,7 @@ plan_flags = _all_of(
         "--notes-only", is_flag=True, help="The provider has no CRDs, so notes alone may give Clear."
     ),
     click.option("--kubernetes-version", type=VERSION, help="Hold stated minimums against this version."),
+    click.option("-v", "--verbose", is_flag=True, help="List what was ruled out, and every object."),
 )
 
 

@@ -43,10 +43,10 @@ def parse(scope: Scope, path: str, version: str | None) -> None:
 @click.argument("new", type=click.Path(path_type=Path))
 @scoped
 def diff(scope: Scope, old: Path, new: Path) -> None:
-    """Compare two manifests or folders of CRDs."""
-    from releasefeed.cli.commands.diff import diff_crds
+    """Compare two install manifests: their CRDs and components."""
+    from releasefeed.cli.commands.diff import diff_manifests
 
-    diff_crds(scope, old, new)
+    diff_manifests(scope, old, new)
 
 
 @releasefeed.command("list")
@@ -137,6 +137,13 @@ def discover(scope: Scope) -> None:
 @click.option("-l", "--selector", default="", help="Sync only the feeds with these labels.")
 @click.option("--metrics-address", type=ADDRESS, help="Serves /metrics. Default: :8080 in a pod, else none.")
 @click.option("--health-address", type=ADDRESS, help="Serves the probes. Default: :8081 in a pod, else none.")
+@click.option(
+    "--refresh-seconds",
+    type=click.FloatRange(0.1, 20),
+    default=15,
+    show_default=True,
+    help="How often verdicts are held against the cluster.",
+)
 @click.option("--log-format", type=click.Choice(["json", "text"]), default="json", show_default=True)
 def run(log_format: str, **flags: Any) -> None:
     """Run the operator."""

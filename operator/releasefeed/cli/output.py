@@ -7,34 +7,51 @@ from typing import Any
 
 import click
 import orjson
+import yaml
 
-from releasefeed.api.text import printable
-from releasefeed.cli.render.pages import MarkdownPage, Page, TerminalPage
+from releasefeed.api.model import Json, Model
+from releasefeed.cli.render.pages import MarkdownPage, Page, TerminalPage, one_line, without_log_commands
 
 _QUIET_SECONDS = 2
 
 
-def emit(output: str, data: Any, write: Callable[[Page], None]) -> None:
+def emit(output: str, data: Model | Json, write: Callable[[Page], None]) -> None:
     """`data` is the answer for programs, and `write` gives it for people."""
-    if output == "json":
-        text = orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-    elif output == "yaml":
-        text = as_yaml(data).encode()
-    else:
+    if output in ("table", "markdown"):
         page = MarkdownPage() if output == "markdown" else TerminalPage()
         write(page)
         text = (str(page) if sys.stdout.isatty() else click.unstyle(str(page))).encode(errors="replace")
+    else:
+        plain = data.to_json() if isinstance(data, Model) else data
+        text = as_yaml(plain).encode() if output == "yaml" else as_json(plain)
     click.echo(text, nl=False)
 
 
-def as_yaml(*documents: Any) -> str:
-    import yaml
+def as_json(data: Json) -> bytes:
+    """With ## spelled as an escape, since a CI runner looks for its commands after one."""
+    text = orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    return text.replace(b"##", rb"#\u0023")
 
-    return str(yaml.dump_all(documents, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True))
+
+class _Dumper(yaml.CSafeDumper):
+    """Keeps text that a CI runner might obey on one line and in double quotes, where escapes work."""
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, '"' if "::" in value or "##" in value else style)
+
+
+def as_yaml(*documents: Json) -> str:
+    text = yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=-1)
+    return str(text).replace("##", r"#\x23")
+
+
+def tell(message: str) -> None:
+    """One line on stderr."""
+    click.echo(without_log_commands(one_line(message)), err=True)
 
 
 def warn(message: str) -> None:
-    click.echo(f"warning: {printable(message)}", err=True)
+    tell(f"warning: {message}")
 
 
 def progress_reporter() -> Callable[[str], None]:
@@ -43,6 +60,6 @@ def progress_reporter() -> Callable[[str], None]:
 
     def report(step: str) -> None:
         if time.monotonic() >= quiet_until:
-            click.echo(f"{printable(step)}...", err=True)
+            tell(f"{step}...")
 
     return report

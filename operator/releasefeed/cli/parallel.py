@@ -2,35 +2,38 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeVar
-
-import orjson
+from itertools import zip_longest
+from multiprocessing import get_context
+from multiprocessing.connection import Connection
+from typing import TypeVar
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _LEAST_ITEMS_A_CORE = 40
 _MOST_CORES = 8
-# Neighbouring releases repeat each other, and the reader remembers what it has seen.
-_RUN = 20
-
-# A forked worker inherits these. Sending them would mean pickling closures and a whole document.
-_runs: list[Callable[[], list[Any]]] = []
+_BATCH = 20
 
 
-def on_every_core(work: Callable[[list[Item]], list[Any]], items: list[Item]) -> list[Any]:
-    """`work` gets a run of the items at a time, and gives JSON data."""
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
-    cores = min(available, len(items) // _LEAST_ITEMS_A_CORE, _MOST_CORES)
-    _runs[:] = [partial(work, items[start : start + _RUN]) for start in range(0, len(items), _RUN)]
-    if cores < 2:
-        return [result for run in _runs for result in run()]
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+def on_every_core(work: Callable[[list[Item]], Result], items: list[Item]) -> list[Result]:
+    """The results of `work` on each batch of the items, in order. Workers are forked with the items."""
+    batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
+    cores = max(1, min(os.cpu_count() or 1, len(items) // _LEAST_ITEMS_A_CORE, _MOST_CORES))
+    context = get_context("fork")
 
-    with ProcessPoolExecutor(cores, get_context("fork")) as pool:
-        return [result for answer in pool.map(_work_on, range(len(_runs))) for result in orjson.loads(answer)]
+    def serve(share: list[list[Item]], pipe: Connection) -> None:
+        try:
+            pipe.send(list(map(work, share)))
+        except Exception as error:
+            pipe.send(error)
 
-
-def _work_on(run: int) -> bytes:
-    return orjson.dumps(_runs[run]())
+    pipes = []
+    for core in range(1, cores):
+        receiving, sending = context.Pipe(duplex=False)
+        context.Process(target=serve, args=(batches[core::cores], sending), daemon=True).start()
+        sending.close()
+        pipes.append(receiving)
+    shares = [list(map(work, batches[::cores])), *(pipe.recv() for pipe in pipes)]
+    if failure := next((share for share in shares if isinstance(share, Exception)), None):
+        raise failure
+    return [result for turn in zip_longest(*shares) for result in turn][: len(batches)]

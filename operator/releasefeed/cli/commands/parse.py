@@ -36,7 +36,9 @@ def parse_notes(scope: Scope, path: str, version: str | None) -> None:
         reader = ReleaseReader(source, spec, catalog)
         return [to_manifest(release, feed) for release in reader.read(entries, is_part=True)]
 
-    manifests = on_every_core(read, list(catalog.entries.values()))[::-1]
+    manifests = [each for batch in on_every_core(read, list(catalog.entries.values())) for each in batch][
+        ::-1
+    ]
     faults = [message for each in manifests if (message := each["status"].get("notesMessage"))]
     if len(faults) == len(manifests):
         raise FeedError(Reason.INVALID_CONTENT, faults[0])

@@ -43,6 +43,7 @@ class PlanRequest:
     manifests: str | None
     max_minor_step: int | None
     notes_only: bool
+    verbose: bool
     kubernetes_version: Version | None
 
     @property
@@ -53,9 +54,8 @@ class PlanRequest:
 def print_plan(scope: Scope, request: PlanRequest) -> Verdict:
     _refuse_muddles(request)
     job = _Job(scope, request)
-    spec, plan = job.plan_from_source() if request.needs_no_operator else job.plan_from_feed()
-    data = plan.to_json()
-    emit(scope.output, data, lambda page: write_runbook(page, job.name, spec, data))
+    _, plan = job.plan_from_source() if request.needs_no_operator else job.plan_from_feed()
+    emit(scope.output, plan, lambda page: write_runbook(page, job.name, plan, verbose=request.verbose))
     return plan.verdict
 
 

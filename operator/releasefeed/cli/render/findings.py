@@ -1,110 +1,125 @@
-"""Findings, for reading. They arrive as JSON, so that `diff` need not load the models."""
+"""One finding, for reading."""
 
-from typing import Any
+import re
+from collections.abc import Sequence
 
+from releasefeed.api.affected import Affected, AffectedObject
+from releasefeed.api.finding import Audience, Finding, Findings, Migration, Step
 from releasefeed.api.text import counted, shorten
 from releasefeed.cli.render.pages import Page, one_line
 
-Json = dict[str, Any]
-
-SECTIONS = {
-    "breakingChanges": "Breaking changes",
-    "migrations": "Migrations",
-    "deprecations": "Deprecations",
-    "security": "Security",
-}
+_AUDIENCES = {Audience.DEVELOPERS: "for developers", Audience.COMMAND_LINE: "for the command-line tool"}
 _LISTED_RESOURCES = 8
-_LISTED_OBJECTS = 50
+_LISTED_FIELDS = 3
+_CODE = re.compile(r"`([^`\n]{2,200})`")
+_FLAG = r"--[a-z][\w-]*"
+_WORD = re.compile(r"[^\W_]+")
+_REFERENCES = re.compile(r"(?:by )?@[\w-]+(?: in)?|[\w./-]{0,100}#\d+|https?://\S+")
 
 
-def write_sections(page: Page, holder: Json) -> None:
-    for key, title in SECTIONS.items():
-        if holder.get(key):
-            page.heading(f"{title} ({len(holder[key])})", 2)
-            for finding in holder[key]:
-                write_finding(page, finding, _labels(finding, key == "migrations"))
+def write_sections(page: Page, findings: Findings, security: Sequence[Finding] = ()) -> None:
+    sections: dict[str, Sequence[Finding]] = {
+        "Breaking changes": findings.breaking_changes,
+        "Migrations": findings.migrations,
+        "Deprecations": findings.deprecations,
+        "Security": security,
+    }
+    for title, listed in sections.items():
+        if listed:
+            page.heading(f"{title} ({len(listed)})", 2)
+        for finding in listed:
+            with page.item(title_of(finding), strong=True):
+                page.line(", ".join(filter(None, _labels(finding))))
+                page.text(evidence_of(finding))
+                _write_resources(page, finding)
+                write_steps(page, finding.steps if isinstance(finding, Migration) else [])
+                if finding.url:
+                    page.link(finding.url)
+            page.gap()
 
 
-def write_finding(page: Page, finding: Json, labels: list[str]) -> None:
-    lead, rest = _around_steps(finding)
-    with page.item(finding["title"], strong=True):
-        page.text(", ".join(filter(None, [finding["id"], *labels, finding.get("component")])))
-        if _bare(lead) != _bare(finding["title"]):
-            page.text(lead)
-        if finding.get("impact") and finding["impact"] not in lead:
-            page.text(f"Impact: {finding['impact']}")
-        for rename in finding.get("renames", []):
-            page.text(f"Renamed: {rename['from']} to {rename['to']}")
-        if finding["basis"] == "Schema":
-            _write_schema_change(page, finding)
-        if "affected" in finding:
-            _write_affected(page, finding["affected"])
-        for number, step in enumerate(finding.get("steps", []), start=1):
-            with page.item(step["text"] or "Run:", f"{number}."):
-                if step["command"]:
-                    page.code(step["command"], "sh")
-        page.text(rest)
-        if finding.get("url"):
-            page.link(finding["url"])
-    page.gap()
+def title_of(finding: Finding) -> str:
+    """With flags, and what the description sets as code, as code."""
+    names = sorted(set(_CODE.findall(finding.description[:1000])), key=len, reverse=True)
+    code = "|".join([*map(re.escape, names), _FLAG])
+    return re.sub(rf"(?<![\w`.-])(?:{code})(?![\w`-])", r"`\g<0>`", finding.title)
 
 
-def _labels(finding: Json, is_migration: bool) -> list[str]:
-    labels = [finding["basis"], finding.get("change", "")]
-    if finding["audience"] == "Developers":
-        labels.append("for developers")
-    if is_migration:
-        labels += [
-            "required" if finding["required"] else "optional",
-            f"{finding['timing'].lower()} the upgrade",
-        ]
-    return labels
-
-
-def _bare(text: str) -> str:
-    return one_line(text).replace("`", "").rstrip(".:")
-
-
-def _around_steps(finding: Json) -> tuple[str, str]:
-    """The description before and after its steps, without the lines that the steps repeat."""
-    steps = one_line(" ".join(f"{step['text']} {step['command']}" for step in finding.get("steps", [])))
-    lines = finding["description"].splitlines()
-    repeated = [
-        bool(steps and line.strip()) and one_line(line).lstrip("0123456789.)-• ") in steps for line in lines
-    ]
-    first = repeated.index(True) if any(repeated) else len(lines)
-    rest = [line for line, is_step in zip(lines[first:], repeated[first:], strict=True) if not is_step]
-    return "\n".join(lines[:first]), "\n".join(rest)
-
-
-def _write_schema_change(page: Page, finding: Json) -> None:
-    if finding["constraint"] and finding["constraint"] not in finding["description"]:
-        page.text(f"Now: {shorten(finding['constraint'], 400)}")
-    resources = finding["resources"]
-    if all(
-        f"{each['kind']} {each['version']} {each['field']}".strip() in finding["description"]
-        for each in resources
-    ):
-        return
-    for resource in resources[:_LISTED_RESOURCES]:
-        page.bullet(
-            shorten(" ".join(filter(None, (resource[key] for key in ("kind", "version", "field")))), 300)
+def evidence_of(finding: Finding) -> str:
+    """What a finding says beyond its title and its steps."""
+    steps = finding.steps if isinstance(finding, Migration) else []
+    in_steps = one_line(" ".join(f"{step.text} {step.command}" for step in steps))
+    lines = [
+        line
+        for line in _without_title(finding.description, finding.title).splitlines()
+        if not (
+            steps
+            and (line.lstrip().startswith("```") or one_line(line).lstrip("0123456789.)-• ") in in_steps)
         )
-    if len(resources) > _LISTED_RESOURCES:
-        page.bullet(f"and {len(resources) - _LISTED_RESOURCES} more; -o json lists them all")
+    ]
+    if finding.impact and finding.impact not in finding.description:
+        lines.append(f"Impact: {finding.impact}")
+    if finding.constraint and finding.constraint not in finding.description:
+        lines.append(f"Now: `{shorten(finding.constraint, 400)}`")
+    if len(finding.renames) > 1:
+        lines += [f"Renamed: `{rename.from_}` to `{rename.to}`" for rename in finding.renames]
+    return "\n".join(lines).strip()
 
 
-def _write_affected(page: Page, affected: Json) -> None:
-    if affected["count"]:
-        page.text(f"It hits {counted(affected['count'], 'object')}:")
-    listed = affected["objects"][:_LISTED_OBJECTS]
+def write_steps(page: Page, steps: Sequence[Step]) -> None:
+    for number, step in enumerate(steps, start=1):
+        with page.item(step.text or "Run:", f"{number}."):
+            if step.command:
+                page.code(step.command, "sh")
+
+
+def write_affected(page: Page, affected: Affected, most: int) -> None:
+    listed = affected.objects[:most]
     for each in listed:
-        name = "/".join(filter(None, (each.get("namespace"), each["name"])))
-        place = f" ({each['file']}:{each['line']})" if "line" in each else ""
-        page.bullet(f"{each['kind']} {name}{place}")
-    if affected["count"] > len(listed):
-        page.bullet(f"and {affected['count'] - len(listed)} more")
-    if "managers" in affected:
-        page.text(f"Still written by: {', '.join(affected['managers'])}")
-    if "unproved" in affected:
-        page.text(f"More may be hit: {affected['unproved']}")
+        page.bullet(_described(each))
+    if affected.count > len(listed):
+        page.bullet(f"and {counted(affected.count - len(listed), 'more object')}")
+    if affected.managers:
+        page.line(f"Still written by: {', '.join(affected.managers)}")
+    if affected.unproved:
+        page.line(f"{'More may be hit' if listed else 'Not ruled out'}: {affected.unproved}")
+
+
+def name_of(hit: AffectedObject) -> str:
+    return f"{hit.kind} {'/'.join(filter(None, (hit.namespace, hit.name)))}"
+
+
+def _described(hit: AffectedObject) -> str:
+    fields = [f"`{path}`" for path in hit.fields or []]
+    if len(fields) > _LISTED_FIELDS:
+        fields[_LISTED_FIELDS:] = [f"and {len(fields) - _LISTED_FIELDS} more"]
+    place = f" ({hit.file}:{hit.line})" if hit.line else ""
+    return name_of(hit) + place + (f": {', '.join(fields)}" if fields else "")
+
+
+def _labels(finding: Finding) -> list[str]:
+    labels = [finding.id, finding.basis, finding.change, _AUDIENCES.get(finding.audience, "")]
+    if isinstance(finding, Migration):
+        labels += ["required" if finding.required else "optional", f"{finding.timing.lower()} the upgrade"]
+    return [*labels, finding.component]
+
+
+def _without_title(description: str, title: str) -> str:
+    """Drops the sentence that the title was taken from, unless the title is only a part of it."""
+    first, newline, rest = description.partition("\n")
+    sentence, _, more = first.partition(". ")
+    words, said = (set(_WORD.findall(_REFERENCES.sub("", text).lower())) for text in (title, sentence))
+    label = set(_WORD.findall(sentence.partition(": ")[0].lower())) if ": " in sentence[:40] else set()
+    return more + newline + rest if said - label <= words else description
+
+
+def _write_resources(page: Page, finding: Finding) -> None:
+    if finding.basis.from_notes:
+        return
+    names = [" ".join(filter(None, (each.kind, each.version, each.field))) for each in finding.resources]
+    if all(name in finding.description for name in names):
+        return
+    for name in names[:_LISTED_RESOURCES]:
+        page.bullet(f"`{shorten(name, 300)}`")
+    if len(names) > _LISTED_RESOURCES:
+        page.bullet(f"and {len(names) - _LISTED_RESOURCES} more; -o json lists them all")

@@ -4,6 +4,7 @@ All text passes through here, and is taken to be somebody else's: it can set no 
 markup and mention nobody.
 """
 
+import html
 import os
 import re
 import sys
@@ -18,10 +19,17 @@ import click
 from releasefeed.api.text import printable
 
 _WIDEST = 100
+_LOG_COMMAND = re.compile(r"^[^\S\n]*+(?=::)|##[a-z]{0,20}(?=\[)", re.MULTILINE)
+_FENCE = re.compile(r"^ *```\w*\n((?:(?! *```).*\n)*+) *```$", re.MULTILINE)
 
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
+
+
+def without_log_commands(text: str) -> str:
+    """A CI runner obeys lines of its log such as `::error` and `##vso[...]`. A backslash makes them text."""
+    return _LOG_COMMAND.sub(r"\g<0>\\", text)
 
 
 class Page(ABC):
@@ -30,13 +38,13 @@ class Page(ABC):
         self._indent = ""
 
     def __str__(self) -> str:
-        return "\n".join(self._lines).strip("\n") + "\n"
+        return without_log_commands("\n".join(self._lines).strip("\n") + "\n")
 
     @abstractmethod
     def heading(self, text: str, level: int, colour: str | None = None) -> None: ...
 
     @abstractmethod
-    def text(self, text: str) -> None: ...
+    def line(self, text: str) -> None: ...
 
     @abstractmethod
     def link(self, url: str) -> None: ...
@@ -49,6 +57,21 @@ class Page(ABC):
 
     @abstractmethod
     def bullet(self, text: str, mark: str = "-", *, strong: bool = False) -> None: ...
+
+    def text(self, text: str) -> None:
+        """Lines of prose, with `code` in them and fenced code between them."""
+        for index, part in enumerate(_FENCE.split(text)):
+            if index % 2:
+                self.code(textwrap.dedent(part).strip("\n"))
+                continue
+            for line in filter(str.strip, part.splitlines()):
+                self.line(line)
+
+    @contextmanager
+    def section(self, title: str, level: int, *, folded: bool = False) -> Iterator[None]:
+        """Where the page can fold, a folded section shows only its title until it is opened."""
+        self.heading(title, level)
+        yield
 
     @contextmanager
     def item(self, text: str, mark: str = "-", *, strong: bool = False) -> Iterator[None]:
@@ -75,9 +98,8 @@ class TerminalPage(Page):
         if level < 3:
             self._lines.append("=-"[level - 1] * max(map(len, lines), default=0))
 
-    def text(self, text: str) -> None:
-        for line in filter(str.strip, text.splitlines()):
-            self._lines += self._wrapped(line, self._indent, self._indent)
+    def line(self, text: str) -> None:
+        self._lines += self._wrapped(text, self._indent, self._indent)
 
     def link(self, url: str) -> None:
         self._lines.append(self._indent + one_line(url))
@@ -110,12 +132,40 @@ class TerminalPage(Page):
 
 
 class MarkdownPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self._inside_blocks: set[int] = set()  # the lines after which the page cannot end
+
     def heading(self, text: str, level: int, colour: str | None = None) -> None:
         self._block([f"{'#' * level} {_escaped(text)}"])
 
-    def text(self, text: str) -> None:
-        for line in filter(str.strip, text.splitlines()):
-            self._block([_escaped(line)])
+    def line(self, text: str) -> None:
+        self._block([_escaped(text)])
+
+    @contextmanager
+    def section(self, title: str, level: int, *, folded: bool = False) -> Iterator[None]:
+        if not folded:
+            self.heading(title, level)
+            yield
+            return
+        self._block([f"<details><summary>{_unmentioned(html.escape(one_line(title)))}</summary>"])
+        yield
+        self._block(["</details>"])
+
+    def cut_to(self, length: int, notice: str) -> None:
+        """Drops whole blocks from the end until the page has at most `length` bytes, and says so."""
+        if len(str(self).encode()) <= length:
+            return
+        room, kept, is_folded, ends_folded = length - len(notice) - 32, 0, False, False
+        for index, line in enumerate(self._lines):
+            if (room := room - len(line.encode()) - 1) < 0:
+                break
+            if index not in self._inside_blocks:
+                is_folded = line.startswith("<details>") or (is_folded and line != "</details>")
+                kept, ends_folded = index + 1, is_folded
+        del self._lines[kept:]
+        self._block(["</details>"] * ends_folded)
+        self.line(notice)
 
     def link(self, url: str) -> None:
         is_web = url.startswith(("https://", "http://"))
@@ -127,7 +177,7 @@ class MarkdownPage(Page):
         self._block([fence + language, *lines, fence])
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-        cells = [header, ["---"] * len(header), *([_escaped(cell) for cell in row] for row in rows)]
+        cells = [header, ["---"] * len(header), *([_escaped_prose(cell) for cell in row] for row in rows)]
         self._block([f"| {' | '.join(row)} |" for row in cells])
 
     def bullet(self, text: str, mark: str = "-", *, strong: bool = False) -> None:
@@ -135,6 +185,7 @@ class MarkdownPage(Page):
 
     def _block(self, lines: list[str]) -> None:
         self.gap()
+        self._inside_blocks.update(range(len(self._lines), len(self._lines) + len(lines) - 1))
         self._lines += [self._indent + line for line in lines]
         self.gap()
 
@@ -143,9 +194,20 @@ _MARKUP = re.compile(r"[\\`*_\[\]|~$]|^[-+=/#]")
 _NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # A backslash does not stop a forge from pinging @name or linking #123. A zero-width space does.
-_MENTION = re.compile(r"(?<!\w)[@#](?=\w)")
+_MENTION = re.compile(r"(?<![\w&])[@#](?=\w)")
+_CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
 
 
 def _escaped(text: str) -> str:
-    text = _MARKUP.sub(r"\\\g<0>", one_line(text).translate(_ENTITIES))
-    return _MENTION.sub("\\g<0>\u200b", _NUMBERED.sub(r"\1\\\2", text))
+    """Code spans stay code, in which nothing is markup and nobody is mentioned."""
+    parts = _CODE_SPAN.split(one_line(text))
+    return "".join(f"`{part}`" if index % 2 else _escaped_prose(part) for index, part in enumerate(parts))
+
+
+def _escaped_prose(text: str) -> str:
+    text = _MARKUP.sub(r"\\\g<0>", printable(re.sub(r"\s+", " ", text)).translate(_ENTITIES))
+    return _unmentioned(_NUMBERED.sub(r"\1\\\2", text))
+
+
+def _unmentioned(text: str) -> str:
+    return _MENTION.sub("\\g<0>\u200b", text)

@@ -1,126 +1,74 @@
-"""A plan as an engineer would paste it into a change ticket."""
+"""One feed's plan as an engineer would paste it into a change ticket: one screen first, then each hop."""
 
-import shlex
+from collections.abc import Sequence
 
-from releasefeed.api.feed import FeedSpec
-from releasefeed.api.finding import Audience, Timing
-from releasefeed.api.model import Json
-from releasefeed.api.plan import UncheckedReason, Verdict
-from releasefeed.api.planned import FindingType, State
-from releasefeed.api.presets import preset_named
-from releasefeed.api.text import counted, shorten
-from releasefeed.api.versions import version_of
-from releasefeed.cli.render.findings import write_finding
-from releasefeed.cli.render.pages import Page, one_line
+from releasefeed.api.plan import Plan, SecurityFix, Support, SupportState, Verdict
+from releasefeed.api.text import counted
+from releasefeed.cli.render.open_findings import (
+    acknowledgement_lines,
+    in_full,
+    write_open,
+    write_ruled_out,
+    write_unchecked,
+)
+from releasefeed.cli.render.pages import Page
+from releasefeed.cli.render.procedure import NO_WAY_BACK, write_procedure
 
 _COLOURS = {Verdict.ACTION_REQUIRED: "red", Verdict.UNKNOWN: "yellow"}
-_WAIVABLE = (UncheckedReason.NOTES_MISSING, UncheckedReason.NOTES_TRUNCATED, UncheckedReason.GUIDE_UNREADABLE)
-_SETTLED = {
-    State.ACKNOWLEDGED: "Acknowledged",
-    State.NOT_AFFECTED: "Not affected",
-    State.ADVISORY: "Advisory",
-}
+_NAMED_ADVISORIES = 4
+
+HOW_TO_ACKNOWLEDGE = "Once you have dealt with one, add its line under `spec.upgrade`, with your reason."
 
 
-def write_runbook(page: Page, name: str, spec: FeedSpec, plan: Json) -> None:
-    page.heading(f"Verdict: {plan['verdict']}", 1, _COLOURS.get(plan["verdict"], "green"))
-    hops = [hop for hop in plan["hops"] if hop["from"] != hop["version"]]
-    if plan["installed"]:
-        totals = f"{counted(len(hops), 'hop')}, {plan['open']} open, {len(plan['unchecked'])} unchecked"
-        page.text(f"{name} {plan['installed']} to {plan['target']}: {totals}.")
-    if plan["unchecked"]:
-        page.heading("Not checked", 2)
-        for each in plan["unchecked"]:
-            page.bullet(f"{each['reason']}: {each['message']}")
-    if plan["warnings"]:
-        page.heading("Warnings", 2)
-        for warning in plan["warnings"]:
-            page.bullet(warning)
-    for number, hop in enumerate(plan["hops"], start=1):
+def write_runbook(page: Page, name: str, plan: Plan, *, verbose: bool) -> None:
+    write_verdict(page, plan.verdict)
+    hops = [hop for hop in plan.hops if hop.from_ != hop.version]
+    findings = in_full(each for hop in plan.hops for each in hop.findings)
+    if plan.installed:
+        totals = f"{counted(len(hops), 'hop')}, {plan.open} open, {len(plan.unchecked)} unchecked"
+        page.line(f"{name} {plan.installed} to {plan.target}: {totals}.")
+    page.text(why_to_upgrade(plan.security_fixes, plan.security_fix_count, plan.support))
+    if hops:
+        rows = [
+            [str(number), hop.from_, hop.version, hop.verdict or "", str(hop.open)]
+            for number, hop in enumerate(hops, start=1)
+        ]
+        page.table(["Hop", "From", "To", "Verdict", "Open"], rows)
+    write_open(page, findings, 2, verbose=verbose)
+    write_unchecked(page, plan.unchecked, 2)
+    write_ruled_out(page, findings, 2, verbose=verbose)
+    write_warnings(page, plan.warnings)
+    for number, hop in enumerate(plan.hops, start=1):
         if hops:
-            page.heading(f"Hop {number} of {len(hops)}: {hop['from']} to {hop['version']}", 2)
-        _write_hop(page, spec, hop)
-    _write_acknowledgements(page, plan)
-
-
-def _write_hop(page: Page, spec: FeedSpec, hop: Json) -> None:
-    start = version_of(hop["from"])
-    tasks = [finding for finding in hop["findings"] if _is_work(finding)]
-    _write_work(
-        page,
-        f"Left from the upgrade to {start}",
-        [each for each in tasks if version_of(each["release"]) <= start],
-    )
-    work = [each for each in tasks if version_of(each["release"]) > start]
-    _write_work(page, "Before the upgrade", [each for each in work if not _comes_after(each)])
-    if hop["from"] != hop["version"]:
-        _write_upgrade(page, spec, hop)
-    _write_work(page, "After the upgrade", [each for each in work if _comes_after(each)])
-    for state, title in _SETTLED.items():
-        if settled := [each for each in hop["findings"] if each["state"] == state and not _is_work(each)]:
-            page.heading(title, 3)
-            for each in settled:
-                why = f"; {each['why']}" if "why" in each else ""
-                page.bullet(f"{each['title']} ({each['id']}, {each['release']}{why})")
-
-
-def _is_work(finding: Json) -> bool:
-    """An acknowledged procedure has been read, but still has to be carried out."""
-    is_task = finding["steps"] or finding["type"] in (FindingType.MIGRATION, FindingType.REQUIREMENT)
-    concerns_us = finding["state"] != State.NOT_AFFECTED and finding["audience"] == Audience.OPERATORS
-    return bool(finding["state"] == State.OPEN or (is_task and concerns_us))
-
-
-def _comes_after(finding: Json) -> bool:
-    return bool(finding["type"] == FindingType.MIGRATION and finding["timing"] == Timing.AFTER)
-
-
-def _write_work(page: Page, title: str, findings: list[Json]) -> None:
-    if findings:
-        page.heading(title, 3)
-    for finding in findings:
-        state = f"{finding['state']} ({finding['why']})" if "why" in finding else finding["state"]
-        write_finding(page, finding, [state, finding["release"], finding["basis"]])
-
-
-def _write_upgrade(page: Page, spec: FeedSpec, hop: Json) -> None:
-    page.heading("The upgrade", 3)
-    command = _clusterctl_command(spec, hop["version"])
-    page.text(
-        f"Apply {hop['version']}, and wait until its controller is ready."
-        + " With clusterctl:" * bool(command)
-    )
-    if command:
-        page.code(command, "sh")
-    for moved in hop["bundled"]:
-        if moved["from"]:
-            page.text(
-                f"This also moves {moved['name']} from {moved['from']} to {moved['to']}. For its changes:"
-            )
-            words = ["--provider", moved["name"], "--from", moved["from"], "--to", moved["to"]]
-            page.code(f"releasefeed plan {shlex.join(words)}", "sh")
-        else:
-            page.text(f"This also installs {moved['name']} {moved['to']}.")
-
-
-def _clusterctl_command(spec: FeedSpec, version: str) -> str:
-    record = spec.upgrade and spec.upgrade.installed and spec.upgrade.installed.from_
-    if not spec.provider or (record and record.kind != "Provider"):
-        return ""
-    flags = [f"--{kind} {name}:{version}" for kind, name in preset_named(spec.provider).typed_components]
-    return " \\\n  ".join(["clusterctl upgrade apply", *flags]) if flags else ""
-
-
-def _write_acknowledgements(page: Page, plan: Json) -> None:
-    findings = {
-        each["id"]: each for hop in plan["hops"] for each in hop["findings"] if each["state"] == State.OPEN
-    }
-    releases = dict.fromkeys(each["release"] for each in plan["unchecked"] if each["reason"] in _WAIVABLE)
-    lines = []
-    for finding_id, finding in findings.items():
-        lines += [f"  # {shorten(one_line(finding['title']), 70)}", f'  - {{id: {finding_id}, reason: ""}}']
-    lines += [f'  - {{release: "{release}", reason: ""}}' for release in releases]
-    if lines:
+            page.heading(f"Hop {number} of {len(hops)}: {hop.from_} to {hop.version}", 2)
+        if hops and number == 1:
+            page.line(NO_WAY_BACK)
+        write_procedure(page, hop, verbose=verbose)
+    if lines := acknowledgement_lines(findings, plan.unchecked):
         page.heading("To acknowledge what remains", 2)
-        page.text("Once you have dealt with one, add its line under spec.upgrade, with your reason:")
+        page.line(HOW_TO_ACKNOWLEDGE)
         page.code("\n".join(["acknowledged:", *lines]), "yaml")
+
+
+def write_verdict(page: Page, verdict: Verdict) -> None:
+    page.heading(f"Verdict: {verdict}", 1, _COLOURS.get(verdict, "green"))
+
+
+def write_warnings(page: Page, warnings: Sequence[str]) -> None:
+    if warnings:
+        page.heading("Warnings", 2)
+    for warning in warnings:
+        page.bullet(warning)
+
+
+def why_to_upgrade(fixes: Sequence[SecurityFix], count: int, support: Support | None) -> str:
+    reasons = (
+        [support.message.rstrip(".") + "."] if support and support.state != SupportState.SUPPORTED else []
+    )
+    advisories = list(dict.fromkeys(name for fix in fixes for name in fix.advisories))
+    if len(advisories) > _NAMED_ADVISORIES:
+        advisories[_NAMED_ADVISORIES:] = ["and more"]
+    if count:
+        named = f" ({', '.join(advisories)})" if advisories else ""
+        reasons.append(f"The plan brings {count} security {'fix' if count == 1 else 'fixes'}{named}.")
+    return " ".join(reasons)

@@ -1,0 +1,111 @@
+"""What is open, as the first screen lists it, and what was ruled out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from releasefeed.api.plan import Unchecked, UncheckedReason
+from releasefeed.api.planned import FindingType, FullFinding, PlannedFinding, State
+from releasefeed.cli.render.findings import evidence_of, title_of, write_affected
+from releasefeed.cli.render.pages import Page
+
+_BRIEF_EVIDENCE = 240
+_BRIEF_OBJECTS = 5
+_WAIVED_BY_RELEASE = (
+    UncheckedReason.NOTES_MISSING,
+    UncheckedReason.NOTES_TRUNCATED,
+    UncheckedReason.GUIDE_UNREADABLE,
+)
+
+
+def in_full(findings: Iterable[PlannedFinding]) -> list[FullFinding]:
+    """A plan that a command has made holds no others. Only a feed's status does."""
+    return [each for each in findings if isinstance(each, FullFinding)]
+
+
+def write_open(page: Page, findings: Sequence[FullFinding], level: int, *, verbose: bool) -> None:
+    """Each title once, though several releases may ask the same."""
+    by_title: dict[str, list[FullFinding]] = defaultdict(list)
+    for finding in findings:
+        if finding.state == State.OPEN:
+            by_title[finding.title].append(finding)
+    for heading, hits in (("Hits this cluster", True), ("Needs your judgement", False)):
+        listed = [same for same in by_title.values() if any(map(_is_known_to_hit, same)) == hits]
+        if listed:
+            page.heading(f"{heading} ({sum(map(len, listed))})", level)
+        for same in listed:
+            with page.item(title_of(same[0]), strong=True):
+                for finding in same:
+                    _write_briefly(page, finding, verbose)
+            page.gap()
+
+
+def long_evidence(finding: FullFinding) -> str:
+    """What is too long for the first screen, and so is left to the finding's hop."""
+    evidence = evidence_of(finding)
+    return evidence if len(evidence) > _BRIEF_EVIDENCE or "\n" in evidence else ""
+
+
+def write_unchecked(page: Page, unchecked: Sequence[Unchecked], level: int) -> None:
+    if unchecked:
+        page.heading(f"Not checked ({len(unchecked)})", level)
+    for each in unchecked:
+        page.bullet(f"{each.reason}: {each.message}" + (f" ({each.id})" if each.id else ""))
+
+
+def write_ruled_out(page: Page, findings: Sequence[FullFinding], level: int, *, verbose: bool) -> None:
+    settled = [each for each in findings if each.state != State.OPEN]
+    if not settled:
+        return
+    page.heading(f"Not open ({len(settled)})", level)
+    reasons = Counter(map(_reason, settled)).most_common()
+    if not verbose:
+        page.line(", ".join(f"{count} {reason}" for reason, count in reasons) + ". `--verbose` lists them.")
+        return
+    for reason, count in reasons:
+        with page.item(f"{count} {reason}", strong=True):
+            for each in (each for each in settled if _reason(each) == reason):
+                page.bullet(f"{title_of(each)} ({'; '.join(filter(None, (_id(each), each.why)))})")
+        page.gap()
+
+
+def acknowledgement_lines(findings: Sequence[FullFinding], unchecked: Sequence[Unchecked]) -> list[str]:
+    keys = [(each.id, each.release) for each in findings if each.state == State.OPEN]
+    keys += [
+        (each.id or "", each.release) for each in unchecked if each.id or each.reason in _WAIVED_BY_RELEASE
+    ]
+    return [
+        "  - {"
+        + (f"id: {name}, " if name else "")
+        + (f'release: "{release}", ' if release else "")
+        + 'reason: ""}'
+        for name, release in dict.fromkeys(keys)
+    ]
+
+
+def _is_known_to_hit(finding: FullFinding) -> bool:
+    return finding.type == FindingType.REQUIREMENT or bool(finding.affected and finding.affected.count)
+
+
+def _id(finding: FullFinding) -> str:
+    return f"{finding.id}, {finding.release}"
+
+
+def _write_briefly(page: Page, finding: FullFinding, verbose: bool) -> None:
+    source = "Requirement" if finding.type == FindingType.REQUIREMENT else finding.basis
+    more = "; more under its hop" if finding.steps or long_evidence(finding) else ""
+    page.line(f"{_id(finding)}, {source}{more}" + (f". {finding.why}" if finding.why else ""))
+    if not long_evidence(finding):
+        page.text(evidence_of(finding))
+    if finding.affected:
+        write_affected(page, finding.affected, finding.affected.count if verbose else _BRIEF_OBJECTS)
+    if url := next(filter(None, [finding.url, *(each.url for each in finding.also)]), None):
+        page.link(url)
+    for each in finding.also if verbose else []:
+        page.bullet(
+            f"Also told as {each.id}, {each.release}"
+            + (f": {each.title}" if each.title != finding.title else "")
+        )
+
+
+def _reason(finding: FullFinding) -> str:
+    return finding.reason.phrase if finding.reason else finding.state.lower()

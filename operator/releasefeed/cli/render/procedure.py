@@ -1,0 +1,86 @@
+"""One hop in the order of the work: before the upgrade, the upgrade, and after it."""
+
+from collections.abc import Sequence
+
+from releasefeed.api.finding import Audience, Step, Timing
+from releasefeed.api.order import OrderStep
+from releasefeed.api.plan import Hop
+from releasefeed.api.planned import FindingType, FullFinding, State
+from releasefeed.api.versions import version_of
+from releasefeed.cli.render.findings import title_of, write_steps
+from releasefeed.cli.render.open_findings import in_full, long_evidence
+from releasefeed.cli.render.pages import Page
+
+_BRIEF_LINES = 12
+
+NO_WAY_BACK = "There is no downgrade. Back up the management cluster first."
+
+
+def write_procedure(page: Page, hop: Hop | OrderStep, *, verbose: bool) -> None:
+    start = version_of(hop.from_)
+    tasks = [each for each in in_full(hop.findings) if _has_more_to_say(each)]
+    left = [each for each in tasks if version_of(each.release) <= start and _comes_after(each)]
+    tasks = [each for each in tasks if each not in left]
+    _write_part(page, f"Left from the upgrade to {start}", left, [], verbose)
+    _write_part(page, "Before the upgrade", [each for each in tasks if not _comes_after(each)], [], verbose)
+    if hop.preparations or hop.commands or hop.bundled:
+        page.heading("The upgrade", 3)
+    for moved in hop.bundled:
+        page.bullet(
+            f"It also moves {moved.name} from {moved.from_} to {moved.to}."
+            if moved.from_
+            else f"It also installs {moved.name} {moved.to}."
+        )
+    _write_instructions(page, hop.preparations)
+    if hop.commands:
+        with page.item("Run:"):
+            page.code("\n".join(hop.commands), "sh")
+    _write_part(page, "After the upgrade", list(filter(_comes_after, tasks)), hop.verification, verbose)
+
+
+def _has_more_to_say(finding: FullFinding) -> bool:
+    """An acknowledged procedure has been read, but still has to be carried out."""
+    if finding.state == State.OPEN:
+        return bool(finding.steps or long_evidence(finding) or _comes_after(finding))
+    if finding.type == FindingType.REQUIREMENT:
+        return finding.state == State.ADVISORY
+    is_task = finding.type == FindingType.MIGRATION or bool(finding.steps)
+    is_ours = finding.state != State.NOT_AFFECTED and finding.audience == Audience.OPERATORS
+    return is_task and is_ours and (finding.state == State.ACKNOWLEDGED or _comes_after(finding))
+
+
+def _comes_after(finding: FullFinding) -> bool:
+    return finding.timing == Timing.AFTER
+
+
+def _write_part(
+    page: Page, title: str, findings: list[FullFinding], instructions: Sequence[Step], verbose: bool
+) -> None:
+    if findings or instructions:
+        page.heading(title, 3)
+    _write_instructions(page, instructions)
+    for finding in findings:
+        # The title of what is open has been given above.
+        state = ", ".join(filter(None, (finding.id, finding.state, finding.why)))
+        name = (
+            f"{finding.id}, listed above" if finding.state == State.OPEN else f"{title_of(finding)} ({state})"
+        )
+        with page.item(name):
+            page.text(long_evidence(finding) if verbose else _abridged(long_evidence(finding)))
+            write_steps(page, finding.steps)
+
+
+def _write_instructions(page: Page, instructions: Sequence[Step]) -> None:
+    for step in instructions:
+        with page.item(step.text):
+            if step.command:
+                page.code(step.command, "sh")
+
+
+def _abridged(text: str) -> str:
+    lines = text.splitlines()
+    if len(lines) <= _BRIEF_LINES:
+        return text
+    kept = "\n".join(lines[:_BRIEF_LINES])
+    whole_blocks = kept.rpartition("```")[0] if kept.count("```") % 2 else kept
+    return f"{whole_blocks}\n`--verbose` shows the rest."

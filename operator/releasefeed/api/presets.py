@@ -15,7 +15,16 @@ from releasefeed.api.finding import Step
 from releasefeed.api.model import Json, Model
 from releasefeed.api.versions import Version, version_of
 
-_COMPONENT = re.compile(r"(addon|bootstrap|control-plane|infrastructure|ipam|runtime-extension)-(.+)")
+# The API group that the provider contract gives each type of provider.
+_GROUPS = {
+    "addon": "addons.cluster.x-k8s.io",
+    "bootstrap": "bootstrap.cluster.x-k8s.io",
+    "control-plane": "controlplane.cluster.x-k8s.io",
+    "infrastructure": "infrastructure.cluster.x-k8s.io",
+    "ipam": "ipam.cluster.x-k8s.io",
+    "runtime-extension": "runtime.cluster.x-k8s.io",
+}
+_COMPONENT = re.compile(f"({'|'.join(_GROUPS)})-(.+)")
 
 
 class Handover(Model):
@@ -44,6 +53,7 @@ class Preset(Model):
     groups: list[str] = Field(default_factory=list)
     max_minor_step: int | None = None
     chart: str | None = None
+    chart_repository: str | None = None
     module: str | None = None
     core: bool = False
     stops: list[str] = Field(default_factory=list)
@@ -54,14 +64,19 @@ class Preset(Model):
     handovers: list[Handover] = Field(default_factory=list)
     before: list[Step] = Field(default_factory=list)
     unserved: dict[str, str] = Field(default_factory=dict)
-    tool: str | None = None
+    known_guides: list[str] = Field(default_factory=list)
+    installs_core: bool = False
     other_components: list[str] = Field(default_factory=list)
 
     @property
     def typed_components(self) -> list[tuple[str, str]]:
         """Each component as clusterctl's type and name, such as ("control-plane", "kubeadm")."""
-        matches = (_COMPONENT.fullmatch(component) for component in self.components)
-        return [(match[1], match[2]) if match else ("core", "cluster-api") for match in matches]
+        return [_typed(component) for component in self.components]
+
+
+def _typed(component: str) -> tuple[str, str]:
+    match = _COMPONENT.fullmatch(component)
+    return (match[1], match[2]) if match else ("core", component)
 
 
 @cache
@@ -71,15 +86,40 @@ def _data() -> Json:
 
 @cache
 def all_presets() -> list[Preset]:
-    return [Preset.model_validate({"name": name, **fields}) for name, fields in _data()["presets"].items()]
+    return [_completed(name, written) for name, written in _data()["presets"].items()]
 
 
-def preset_named(name: str) -> Preset:
-    known = {
+def _completed(name: str, written: Json) -> Preset:
+    """With what the provider contract says of all that the preset leaves out."""
+    components = written.get("components", [f"infrastructure-{name}"])
+    typed = sorted(each for each in map(_typed, components) if each[0] in _GROUPS)
+    defaults = {
+        "name": name,
+        "components": components,
+        "repository": f"kubernetes-sigs/cluster-api-provider-{typed[0][1]}" if typed else None,
+        "assets": [f"{provider_type}-components.yaml" for provider_type, _ in typed],
+        "groups": sorted([*(_GROUPS[each] for each, _ in typed), *written.get("otherGroups", [])]),
+    }
+    return Preset.model_validate(defaults | written)
+
+
+@cache
+def _by_spelling() -> dict[str, Preset]:
+    return {
         spelling: preset
         for preset in all_presets()
         for spelling in (preset.name, *preset.aliases, *preset.components)
     }
+
+
+def preset_with(component: str) -> Preset | None:
+    """The one for a name in clusterctl's inventory, such as infrastructure-azure."""
+    preset = _by_spelling().get(component)
+    return preset if preset and component in preset.components else None
+
+
+def preset_named(name: str) -> Preset:
+    known = _by_spelling()
     if name.lower() in known:
         return known[name.lower()]
     similar = difflib.get_close_matches(name.lower(), known)

@@ -7,6 +7,7 @@ from releasefeed.api.affected import Affected
 from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.finding import Finding
+from releasefeed.api.left_out import LeftOut
 from releasefeed.api.plan import Unchecked
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Version
@@ -23,6 +24,7 @@ class PlanInputs:
     cluster: ClusterFacts = field(default_factory=ClusterFacts)
     examine: Examine | None = None
     unchecked: Sequence[Unchecked] = ()  # what could not be looked at on the way here
+    left_out: Sequence[LeftOut] = ()  # what the source holds, and no release has
     name: str = ""  # of the feed
     # Where the hops end, if that is settled from outside: by the joint order, or by `first_hop`.
     hop_ends: Sequence[Version] | None = None

@@ -74,7 +74,7 @@ def _crd(number: int, fields: str, planted: list[str]) -> str:
         "---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n"
         f"metadata:\n  name: {kind.lower()}s.{group}\n"
         f"spec:\n  group: {group}\n  names:\n    kind: {kind}\n    plural: {kind.lower()}s\n"
-        f"  scope: Namespaced\n  versions:\n{versions}"
+        f"  scope: Namespaced\n  conversion:\n    strategy: Webhook\n  versions:\n{versions}"
     )
 
 

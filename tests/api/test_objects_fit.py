@@ -5,15 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from releasefeed.api.changes import Resource
+from releasefeed.api.bundled import BundledChanges, BundledRelease
+from releasefeed.api.changes import Resource, StockContainer
 from releasefeed.api.comparison import Comparison
-from releasefeed.api.finding import Finding
+from releasefeed.api.finding import Finding, Migration
 from releasefeed.api.limits import OBJECT_BYTES
 from releasefeed.api.objects import feed_label, release_name, to_manifest
 from releasefeed.api.plan import Hop, Plan
 from releasefeed.api.planned import FullFinding
 from releasefeed.api.release import Change, ChangeKind, Release
 from releasefeed.api.sizes import encoded_size, fit_plan, fit_release, stored_size
+from releasefeed.api.subjects import Subject
 
 NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 
@@ -77,6 +79,49 @@ def test_a_hops_comparison_says_when_it_was_cut():
     wide = findings(3, basis="Schema", resources=[Resource(kind="Widget", field="spec.a" * 20)] * 2000)
     release = fitted(hop=Comparison(breaking_changes=wide))
     assert (release.notes, release.hop.truncated) == ("Read", True)
+
+
+def test_a_moves_paths_and_the_stock_containers_go_before_any_break():
+    paths = [Subject(type="Field", name="spec.a" * 20)] * 3000
+    subjects = [Subject(type="APIVersion", name="example.test/v1"), *paths]
+    move = Migration(id="a0", title="A move", basis="Schema", change="VersionAdded", subjects=subjects)
+    container = StockContainer(kind="Deployment", workload="a", name="a", args=["--a"] * 100_000)
+    whole = Comparison(
+        breaking_changes=findings(50, basis="Schema"), migrations=[move], containers=[container]
+    )
+    release = Release(version="v1.0.0", hop=whole)
+    release.set_own_comparison(whole)
+
+    release = fit_release(release)
+
+    assert release.notes == "Read"
+    for kept in (release.hop, release.own_comparison):
+        assert (kept.breaking_changes, kept.truncated, kept.containers) == (
+            whole.breaking_changes,
+            None,
+            None,
+        )
+        assert (kept.migrations[0].truncated, kept.migrations[0].subjects[0]) == (True, subjects[0])
+
+
+def test_a_bundled_providers_findings_that_are_cut_count_as_unread():
+    releases = [BundledRelease(version=f"v2.{n}.0", breaking_changes=findings(100)) for n in range(20)]
+    [bundled] = fitted(
+        bundled=[BundledChanges(name="aso", from_="v2.0.0", to="v2.19.0", releases=releases)]
+    ).bundled
+    assert 0 < len(bundled.releases) < 20
+    assert "too many to store" in bundled.unread[0]
+
+
+def test_a_releases_own_comparison_is_stored_with_every_field():
+    container = StockContainer(kind="Deployment", workload="a", name="a")
+    whole = Comparison(from_="v1", message="m", groups=["g"], kinds=["K.g"], truncated=True, inputs="i")
+    whole.left_out, whole.containers, whole.names = ["file"], [container], []
+    release = Release(version="v1.0.0")
+    release.set_own_comparison(whole)
+
+    assert Release.model_validate(release.to_json()).own_comparison == whole
+    assert None not in dict(whole).values()
 
 
 def test_a_long_plan_keeps_its_open_findings_and_true_counts():

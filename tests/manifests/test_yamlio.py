@@ -12,6 +12,7 @@ from hack.testbed.tools import tool
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import MIB, NESTING_LEVELS
 from releasefeed.manifests.yamlio import Reader, load_documents
+from releasefeed.manifests.yamlio.fast import load_quickly
 
 SCALARS = """
 y Y n N yes Yes YES yEs no on On ON off true True tRue false null Null ~ = << "yes" 'on'
@@ -35,6 +36,13 @@ SNIPPETS = [
     "a:\n- description: |\n    Example:\n  n: 1\nb:\n  description: x -\n  y: 1",
     "description: |\n  Example: [y]\nb: y",
     "description: 'a: [y]\n  b: 1e3'\nc:\n  description: y\nd:\n  description:\n    e: n",
+    "a: [on, OFF, Null, yes, True, nULL, 1.5, 10.0.0.0/8, '1', \"y\", --b=c, /d]\nb: {no: off, c: [0, 0.25]}",
+    'a: ["b [", y, "] "]',
+    "a:\n- |\n  if x:\n    b: [y]\n- b: |\n    c: 1e3\n  d: 1e3",
+]
+FORMS = [
+    *("a: {}\n", "a:\n- {}\n", "a:\n  {}\n", "a: {} # note", "{}: a\n", "a:\n- {}: a\n"),
+    *("a: [b, {}]\n", "a: {{b: [{}], c: d}}\n", "a: {{{}: b}}\n", "a:\n- b: |\n    c\n  d: {}\n"),
 ]
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))
 MERGE_BOMB = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(60))
@@ -45,7 +53,7 @@ def indented(text):
 
 
 def refusal(text):
-    """The same from a strict read as from one that tries the fast reader first."""
+    """The same from a strict read as from one that is not."""
     with pytest.raises(FeedError) as caught:
         load_documents(text, "file")
     with pytest.raises(FeedError, match=re.escape(str(caught.value))):
@@ -84,7 +92,7 @@ def repr_of(value):
 @settings(max_examples=1500)
 @given(
     st.text("0123456789+-._:eExobynN", min_size=1, max_size=6),
-    st.sampled_from(["a: {}\n", "a:\n- {}\n", "a:\n  {}\n", "a: {} # note", "{}: a\n", "a:\n- {}: a\n"]),
+    st.sampled_from(FORMS),
 )
 def test_the_fast_reader_agrees_with_the_exact_one(scalar, form):
     def outcome(text):
@@ -94,8 +102,26 @@ def test_the_fast_reader_agrees_with_the_exact_one(scalar, form):
             return "refused"
 
     text = form.format(scalar)
-    # A flow collection sends the whole document to the exact reader.
-    assert outcome(f"z: 1\n{text}") == outcome(f"z: [1]\n{text}")
+    # An anchor sends the whole document to the exact reader.
+    assert outcome(f"z: 1\n{text}") == outcome(f"z: &z 1\n{text}")
+
+
+def test_an_ordinary_manifest_takes_the_fast_reader():
+    text = """# Source: chart/pool.yaml
+kind: Pool
+metadata: {name: small, labels: {team: a}}
+spec:
+  cidrs: [10.0.0.0/8, "fd00::/8"]
+  ratio: 0.5
+  name: '{{ ds.meta_data["local_hostname"] }}'
+  files:
+  - content: |
+      if true; then
+        mode: [y, 010]
+      fi
+    path: /run/a # owner: root
+"""
+    assert load_quickly(text) == load_documents(text.replace("Pool", "&exact Pool"), "file")[0]
 
 
 def test_empty_documents_are_left_out():
@@ -233,7 +259,9 @@ def test_an_object_with_two_values_for_a_key_is_refused(text, line):
         documents_of(text.encode())
 
 
-@pytest.mark.parametrize("text", ["spec:\n  a: 1\n  a: 2\n", '{"spec": {"a": 1, "a": 2}}'])
+@pytest.mark.parametrize(
+    "text", ["spec:\n  a: 1\n  a: 2\n", "# a: b\nspec: {a: 1, a: 2}\n", '{"spec": {"a": 1, "a": 2}}']
+)
 def test_further_in_the_last_value_counts_unless_the_read_is_strict(text):
     assert documents_of(text.encode())[0].value == {"spec": {"a": 2}}
     with pytest.raises(FeedError, match="a key is given twice"):

@@ -88,7 +88,6 @@ BREAKS = [
 HARMLESS = [
     (STRING, STRING | {"description": "new", "title": "new", "example": "new"}),
     (AB, fields(a=STRING, b=STRING, c=fields(["d"], d=STRING | {"maxLength": 1}))),
-    (AB, fields(["c"], a=STRING, b=STRING, c=STRING | {"default": "c"})),
     (AB | {"required": ["a", "b"]}, AB | {"required": ["b"], "minProperties": 1}),
     (AB, AB | PRESERVE),
     (AB, FREE),
@@ -164,15 +163,36 @@ def test_spaces_inside_a_rules_string_count(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "in_cel"), [("b", "b"), ("b-c", "b__dash__c"), ("if", "__if__")])
-def test_a_new_default_is_informational_unless_a_rule_could_trip_on_it(tmp_path, name, in_cel):
+def test_a_default_added_to_an_existing_field_is_a_break(tmp_path, name, in_cel):
     old, new = (fields(a=STRING, **{name: STRING | more}) for more in ({}, {"default": "b"}))
     rule = f"!(has(self.a) && has(self.{in_cel}))"
 
     [plain] = findings(tmp_path, old, new)
     [watched] = findings(tmp_path, ruled(old, rule), ruled(new, rule))
 
-    assert (plain.informational, watched.informational) == (True, None)
+    assert (plain.informational, watched.informational) == (None, None)
     assert plain.id != watched.id
+    assert "can roll machines" in plain.description
+    assert (outcome(plain, {}, live=True), outcome(plain, {name: "c"}, live=True)) == (Match.HIT, Match.SAFE)
+
+
+def test_a_default_that_is_added_keeps_the_id_that_was_released(tmp_path):
+    assert [each.id for each in findings(tmp_path, STRING, STRING | {"default": "b"})] == ["c8771fe2"]
+
+
+@pytest.mark.parametrize(("holder", "informational"), [({}, True), (FEW, None)])
+def test_a_new_fields_default_is_informational_unless_it_can_pass_a_limit(tmp_path, holder, informational):
+    [finding] = findings(
+        tmp_path, fields(a=STRING) | holder, fields(["b"], a=STRING, b=STRING | {"default": "b"}) | holder
+    )
+    assert (finding.change, finding.informational) == ("DefaultChanged", informational)
+
+
+@pytest.mark.parametrize(("old", "was_atomic"), [(array(AB), True), (array(AB) | SET, False)])
+def test_a_list_that_was_atomic_must_be_applied_once_unchanged(tmp_path, old, was_atomic):
+    [finding] = findings(tmp_path, old, array(AB) | KEYED)
+    assert ("once unchanged" in finding.description) is was_atomic
+    assert ('"wasAtomic":true' in (finding.resources[0].context or "")) is was_atomic
 
 
 def test_a_live_object_that_holds_the_old_default_may_have_taken_it(tmp_path):

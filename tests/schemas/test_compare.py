@@ -112,12 +112,13 @@ def test_a_new_storage_version_is_an_optional_migration_and_a_deprecation_is_no_
     )
     comparison = compared(tmp_path, crd(), new)
 
-    [migration], [deprecation] = comparison.migrations, comparison.deprecations
+    [move, migration], [deprecation] = comparison.migrations, comparison.deprecations
     assert (migration.title, migration.required, migration.timing) == (
         "Storage of Widget moves from v1 to v2",
         False,
         "After",
     )
+    assert (move.title, move.required) == ("API version v2 is added to Widget", False)
     assert "Use v2." in deprecation.description
     assert (comparison.breaking_changes, comparison.groups) == ([], [GROUP])
 
@@ -184,8 +185,10 @@ def test_bundles_load_as_they_are_published(tmp_path):
     (folder / "list.json").write_text(json.dumps({"kind": "CustomResourceDefinitionList", "items": [typed]}))
     (folder / "README.md").write_text("not: yaml: at all")
 
-    [finding] = compare_crds([old], [folder]).breaking_changes
+    comparison = compare_crds([old], [folder])
 
+    finding, required = comparison.breaking_changes
+    assert [each.name for each in required.subjects] == ["FLAG", "SPACED"]
     assert (finding.change, [each.kind for each in finding.resources]) == ("FieldRemoved", sorted(kinds))
 
 
@@ -262,7 +265,62 @@ def test_missing_and_oversized_files_are_refused(tmp_path):
 
 
 def test_everything_planted_in_generated_bundles_is_found(tmp_path):
-    old, new, expected = write_bundles(tmp_path, megabytes=6)
+    old, new, expected = write_bundles(tmp_path, megabytes=13)
     found = compare_crds([old], [new]).breaking_changes
     assert {finding.change: len(finding.resources) for finding in found} == expected
     assert len(expected) == 5
+
+
+WIDE, NARROW = fields(size=STRING, legacy=STRING), fields(size=STRING)
+WEBHOOK = {"conversion": {"strategy": "Webhook"}}
+
+
+def stored_as_v2(**settings):
+    return crd(version(WIDE, storage=False), version(NARROW, "v2"), **settings)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lost"),
+    [
+        (crd(version(WIDE)), stored_as_v2(), [("v1", "spec.legacy")]),
+        (crd(version(WIDE), version(NARROW, "v2", storage=False)), stored_as_v2(), [("v1", "spec.legacy")]),
+        (stored_as_v2(**WEBHOOK), stored_as_v2(), [("v1", "spec.legacy")]),
+        (crd(version(WIDE)), stored_as_v2(**WEBHOOK), []),
+        (stored_as_v2(), stored_as_v2(novelty=None), []),
+        (
+            crd(version(WIDE)),
+            crd(version(NARROW, storage=False), version(NARROW, "v2")),
+            [("v1", "spec.legacy")],
+        ),
+    ],
+    ids=["new", "served already", "webhook goes", "converted", "lost already", "told once"],
+)
+def test_without_a_webhook_a_field_that_the_storage_version_lacks_is_removed(tmp_path, old, new, lost):
+    found = [each for each in compared(tmp_path, old, new).breaking_changes if each.change == "FieldRemoved"]
+    assert [(each.version, each.field) for finding in found for each in finding.resources] == lost
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("more.tgz", "", "more.tgz is an archive"),
+        ("gadget.yaml.tmpl", "kind: CustomResourceDefinition\n{{ .spec }}", "may hold a CRD"),
+        ("gone.yaml", None, "leads to no file"),
+        ("kustomization.yaml", "resources: [crd.yaml]\npatches: [{path: a.json}]", "has patches"),
+        ("kustomization.yaml", "resources: [crd.yaml, ../base]", "has resources elsewhere"),
+        ("patch.yaml", json.dumps(crd() | {"spec": WEBHOOK}), "patches a CRD"),
+        ("patch.yaml", "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}}", "Deployment a"),
+        ("kustomization.yaml", "resources: [./crd.yaml]", None),
+        ("README.md", "kind: CustomResourceDefinition", None),
+    ],
+)
+def test_what_is_not_compared_is_listed(tmp_path, name, text, reason):
+    good = write(tmp_path / "crd.yaml", crd())
+    if text is None:
+        (tmp_path / name).symlink_to("nowhere")
+    else:
+        (tmp_path / name).write_text(text)
+
+    for sides in ([good], [tmp_path]), ([tmp_path], [good]):
+        left_out = compare_crds(*sides).left_out
+        assert [reason in each for each in left_out] == [True] if reason else left_out is None

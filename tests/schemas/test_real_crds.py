@@ -3,6 +3,8 @@
 import orjson
 import pytest
 
+from releasefeed.api.release import Release
+from releasefeed.api.sizes import fit_release
 from releasefeed.schemas.compare import compare_crds
 
 
@@ -27,6 +29,8 @@ def resources(comparison, change):
             11,
             12,
             [
+                "AzureManagedControlPlane changes the default of spec.loadBalancerSKU "
+                'from none to "Standard"',
                 "AzureMachinePool no longer has spec.nodeDrainTimeout",
                 "AzureManagedControlPlane now requires spec.identityRef",
             ],
@@ -78,3 +82,19 @@ def test_cluster_apis_size_limits_are_a_few_findings_that_fit_in_an_object(hop):
     assert limits["KubeadmConfig", "spec.files[*].content"] == "minLength: 1, maxLength: 10240"
     assert sum(finding.change == "LimitTightened" for finding in comparison.breaking_changes) == 2
     assert len(orjson.dumps(comparison.to_json())) < 128 * 1024
+
+
+def test_cluster_apis_move_to_v1beta2_is_one_finding_that_is_stored_whole(corpus):
+    folder = corpus / "upgrades" / "cluster-api" / "components"
+    comparison = compare_crds([folder / "v1.10.0.yaml"], [folder / "v1.11.0.yaml"])
+    release = Release(version="v1.11.0", hop=comparison)
+    release.set_own_comparison(comparison)
+
+    [move] = [each for each in fit_release(release).hop.findings if each.change == "VersionAdded"]
+
+    paths = {(each.kind, each.name): each.to for each in move.subjects}
+    assert (len({each.kind for each in move.resources}), move.truncated) == (17, None)
+    assert paths["MachineDeployment", "spec.rolloutAfter"] == "spec.rollout.after"
+    assert paths["Cluster", "spec.topology.class"] == "spec.topology.classRef.name"
+    assert paths["ClusterClass", "spec.controlPlane.ref"] == "spec.controlPlane.templateRef"
+    assert paths["Cluster", "spec.topology.rolloutAfter"] is None

@@ -69,6 +69,10 @@ def fit_plan(plan: Plan, room: int) -> Plan:
         finding.title = shorten(finding.title, 200)
     if stored_size(brief) <= room:
         return brief
+    for hop in brief.hops:
+        hop.commands, hop.preparations, hop.verification = [], [], []
+    if stored_size(brief) <= room:
+        return brief
     entries = _entry_count(brief)
     brief.unchecked, brief.hops = brief.unchecked[:_LISTED_UNCHECKED], brief.hops[:_LISTED_HOPS]
     brief.warnings = brief.warnings[:20]

@@ -77,7 +77,7 @@ def _gates(flag: str, value: str) -> Iterator[tuple[Setting, str]]:
 
 def _words(arguments: Sequence[str]) -> list[str]:
     if len(arguments) > 2 and _SHELL.fullmatch(arguments[0]) and re.fullmatch("-[a-z]*c", arguments[1]):
-        return [*map(_unquoted, _SHELL_WORD.findall(arguments[2])), *arguments[3:]]
+        return [*(re.sub("[\"']", "", word) for word in _SHELL_WORD.findall(arguments[2])), *arguments[3:]]
     return [word.strip() for word in arguments if word != "--"]
 
 

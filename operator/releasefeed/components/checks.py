@@ -144,8 +144,9 @@ def variable_default_changed(sides: Sides) -> Iterator[ComponentDifference]:
 
 
 def workload_removed(sides: Sides) -> Iterator[ComponentDifference]:
+    remaining = {(workload.kind, workload.name) for workload in sides.new.workloads}
     for old, new in sides.workloads:
-        lost = [(old.kind, old.name)]
+        lost = [] if (old.kind, old.name) in remaining else [(old.kind, old.name)]
         if new is not None:
             lost = [
                 ("container", before.stock.name) for before, after in paired_containers(old, new) if not after

@@ -40,7 +40,8 @@ class Service:
 
 class Components:
     def __init__(self) -> None:
-        self._workloads: dict[ObjectKey, Workload] = {}
+        # A release may ship one workload in several flavours, of which a cluster runs one.
+        self._workloads: dict[ObjectKey, list[Workload]] = {}
         self._services: dict[ObjectKey, Service] = {}
         self.variables: dict[str, Variable] = {}
         # The API groups and resources that a role may read.
@@ -50,7 +51,7 @@ class Components:
 
     @property
     def workloads(self) -> list[Workload]:
-        return list(self._workloads.values())
+        return [workload for flavours in self._workloads.values() for workload in flavours]
 
     @property
     def services(self) -> list[Service]:
@@ -61,7 +62,7 @@ class Components:
         return [container.stock for workload in self.workloads for container in workload.containers]
 
     def add(self, manifest: Json, *, has_variables: bool) -> None:
-        """`manifest` has its variables as they were written. The last of two definitions counts."""
+        """`manifest` has its variables as they were written."""
         metadata = manifest["metadata"] if isinstance(manifest.get("metadata"), dict) else {}
         key = ObjectKey(
             *map(as_text, (manifest.get("kind"), metadata.get("namespace"), metadata.get("name")))
@@ -85,12 +86,16 @@ class Components:
 
     def _add_workload(self, key: ObjectKey, manifest: Json) -> None:
         workload = Workload.of(manifest)
-        earlier = self._workloads.get(key)
-        if not workload.containers or (earlier and (_is_patch(earlier) or _is_patch(workload))):
+        if not workload.containers:
+            raise ValueError
+        flavours = self._workloads.setdefault(key, [])
+        if flavours and (_is_patch(flavours[0]) or _is_patch(workload)):
             self.incomplete.append(key)
-            if not workload.containers or _is_patch(workload):
+            if _is_patch(workload):
                 return
-        self._workloads[key] = workload
+            flavours.clear()
+        if workload not in flavours[:1]:
+            flavours.append(workload)
         for container in workload.containers:
             for setting, value in container.settings.items():
                 for name, default in variables_in(value).items():

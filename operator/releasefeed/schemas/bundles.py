@@ -56,11 +56,7 @@ class Bundle:
         self._fragments: dict[str, str] = {}
         self._whole: set[str] = set()
         self.components = Components()
-        size = 0
-        for file, _ in self._files:
-            with suppress(OSError):
-                size += file.stat().st_size
-        if size > CRD_BYTES:
+        if size_of([file for file, _ in self._files]) > CRD_BYTES:
             message = f"{self.name} holds over {CRD_BYTES // MIB} MiB; name only the files with the CRDs"
             raise FeedError(Reason.TOO_LARGE, message)
 
@@ -135,6 +131,15 @@ class Bundle:
             remedy = next(self.left_out(), "name the file that has the CRDs")
             message = f"{self.name} holds no CustomResourceDefinition; {remedy}"
             raise FeedError(Reason.INVALID_CONTENT, message)
+
+
+def size_of(paths: Sequence[Path]) -> int:
+    """The bytes of the manifests in these files and folders."""
+    size = 0
+    for file in (file for path in paths for file in list_files(path).files):
+        with suppress(OSError):
+            size += file.stat().st_size
+    return size
 
 
 def malformed(key: CrdKey, old: Bundle, new: Bundle) -> FeedError:

@@ -14,7 +14,6 @@ from releasefeed.api.changes import ManifestChange
 from releasefeed.api.comparison import Comparison
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import CRD_BYTES, MIB
-from releasefeed.api.model import Json
 from releasefeed.api.subjects import Subject
 from releasefeed.api.text import printable
 from releasefeed.components.findings import compare_components
@@ -29,7 +28,7 @@ from releasefeed.schemas.moves import move_of, version_added
 from releasefeed.schemas.resolve import NameResolver
 
 # Compressing takes as long as parsing, so it starts only where memory begins to matter.
-_UNPACKED_BYTES = 4 * MIB
+_UNPACKED_BYTES = 12 * MIB
 _MOST_LEFT_OUT = 20
 
 
@@ -158,7 +157,3 @@ class _OldCrds:
 def _fingerprint(chunk: Chunk) -> tuple[int, int]:
     # 64 bits of SipHash, under a key that is new in each process.
     return len(chunk.text), hash(chunk.text)
-
-
-def compare_to_json(old: Sequence[Path], new: Sequence[Path]) -> Json:
-    return compare_crds(old, new).to_json()

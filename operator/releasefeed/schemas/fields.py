@@ -24,6 +24,7 @@ from releasefeed.schemas.structure import (
     items,
     other_fields,
     properties,
+    same_but_for_prose,
     types,
     without_prose,
 )
@@ -39,7 +40,7 @@ Ancestors = tuple[Schema, ...]
 
 
 def compare_fields(old: Schema, new: Schema) -> Iterator[Difference]:
-    found = _compare(_root(old), _root(new), (), ())
+    found = () if same_but_for_prose(old, new) else _compare(_root(old), _root(new), (), ())
     return (each for each in found if each.path[:1] != ("status",) or _breaks_readers(each))
 
 

@@ -105,6 +105,24 @@ def loses_fields(value: Any, schema: Schema) -> bool:
     )
 
 
+def same_but_for_prose(old: Schema, new: Schema) -> bool:
+    """A quick way past the schemas that a release only rewords. False if in doubt."""
+    if old.keys() != new.keys():
+        return False
+    for keyword, value in old.items():
+        if keyword in PROSE or value == (other := new[keyword]):
+            continue
+        if not (isinstance(value, dict) and isinstance(other, dict)):
+            return False
+        if keyword == "properties" and value.keys() == other.keys():
+            for name, child in value.items():
+                if not same_but_for_prose(child or {}, other[name] or {}):
+                    return False
+        elif keyword not in ("items", "additionalProperties") or not same_but_for_prose(value, other):
+            return False
+    return True
+
+
 def without_prose(schema: Schema) -> Schema:
     bare = {keyword: value for keyword, value in schema.items() if keyword not in PROSE}
     if "properties" in bare:

@@ -12,12 +12,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TextIO
 
-import ryaml
-
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import CRD_BYTES, MIB
 from releasefeed.manifests.yamlio.exact import build
-from releasefeed.manifests.yamlio.fast import is_shallow_json, needs_builder, shows_every_key
+from releasefeed.manifests.yamlio.fast import as_json, load_quickly
 from releasefeed.manifests.yamlio.repeats import PROBLEM, RepeatedKeyError, json_mapping
 
 _SEPARATOR = re.compile(r"\n---(?=\s)")
@@ -108,12 +106,10 @@ class Reader:
             if text[start] == "{":
                 documents = list(self._json_documents(chunk, start, strict))
                 needs_lines = item_lines and len(documents) == 1 and "items" in documents[0].value
-                if not needs_lines and all(is_shallow_json(each.value) for each in documents):
+                if not needs_lines and all(as_json(each.value) for each in documents):
                     return documents
-            elif not strict and not needs_builder(text.encode()):
-                value = ryaml.loads(text)
-                if is_shallow_json(value) and shows_every_key(value, text, start):
-                    return [YamlDocument(value, chunk.line + text.count("\n", 0, start))]
+            elif value := load_quickly(text):
+                return [YamlDocument(value, chunk.line + text.count("\n", 0, start))]
         return [YamlDocument(*found) for found in build(self, chunk, strict)]
 
     def _json_documents(self, chunk: Chunk, start: int, strict: bool) -> Iterator[YamlDocument]:

@@ -1,8 +1,8 @@
 """Makes a release out of its entries."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
-from re import IGNORECASE
 from typing import Any
 
 from releasefeed.api.finding import Audience, Basis, Finding, Migration, Timing
@@ -21,19 +21,18 @@ from releasefeed.notes.document.markup import MOST_FINDINGS, too_many
 from releasefeed.notes.extract import details, identity
 from releasefeed.notes.extract.changes import other_changes
 from releasefeed.notes.extract.steps import steps_of
-from releasefeed.notes.patterns import Pattern
 
 _LONGEST_DESCRIPTION = 16_000
-_FOR_DEVELOPERS = Pattern(
-    r"""\bbreaking (?:change )?(?:(?:in|to|for) )?(?:the )?go (?:api|library|types)\b
-    | \b(?:programs|projects|code|those|anyone) (?:that |who )?import\w* \S+ as a go (?:library|module)\b
-    | ^\W*+go (?:api|library|sdk)\W*:
-    | \bonly (?:affects|impacts) (?:\w+ ){0,3}(?:developers|importers|go api|library users)\b""",
-    IGNORECASE,
+_FOR_DEVELOPERS = re.compile(
+    r"\bbreaking (?:change )?(?:(?:in|to|for) )?(?:the )?go (?:api|library|types)\b"
+    r"|\b(?:programs|projects|code|those|anyone) (?:that |who )?import\w* \S+ as a go (?:library|module)\b"
+    r"|^\W*+go (?:api|library|sdk)\W*:|\bonly (?:affects|impacts) (?:\w+ ){0,3}(?:developers|importers"
+    r"|go api|library users)\b",
+    re.I,
 )
-_REFERS_BACK = Pattern(
-    r"""(?:It|They|Th(?:is(?! release| version)|ese|at|ose)|To|If|Also|However|As a result|Such|Use|Set
-    |Previously)\b"""
+_REFERS_BACK = re.compile(
+    r"(?:It|They|Th(?:is(?! release| version)|ese|at|ose)|To|If|Also|However|As a result|Such|Use|Set"
+    r"|Previously)\b"
 )
 _DECLARING = frozenset({Role.DEPRECATED, Role.UPCOMING, Role.MIXED, Role.BREAKING, Role.UPGRADE})
 

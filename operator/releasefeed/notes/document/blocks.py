@@ -4,6 +4,7 @@ Lists, quotes and tables are not blocks of their own. Their content takes their 
 the same entry whichever of them holds it.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
@@ -14,20 +15,19 @@ from releasefeed.notes.document.chunks import PIECE
 from releasefeed.notes.document.headings import role_of
 from releasefeed.notes.document.labels import Label, label_of
 from releasefeed.notes.document.markup import too_deep, too_many
-from releasefeed.notes.patterns import Pattern
 
-_BLOCK_TAG = Pattern(
-    r"""<(/?(?:li|[uo]l|p|h[1-6]|pre|blockquote|table|tr|div|d[tdl]|summary|details|hr|section|article|main
-    |header|aside))(\s[^<>]*+)?/?>"""
+_BLOCK_TAG = re.compile(
+    r"<(/?(?:li|[uo]l|p|h[1-6]|pre|blockquote|table|tr|div|d[tdl]|summary|details|hr|section|article|main"
+    r"|header|aside))(\s[^<>]*+)?/?>"
 )
-_CELL = Pattern(r"<t[dh](?:\s[^<>]*+)?>")
-_CELL_END = Pattern(r"</t[dh]>")
-_START = Pattern(r"""start=["']?(\d{1,9})""")
-_LANGUAGE = Pattern(r"language-([\w-]{1,20})")
+_CELL = re.compile(r"<t[dh](?:\s[^<>]*+)?>")
+_CELL_END = re.compile(r"</t[dh]>")
+_START = re.compile(r"""start=["']?(\d{1,9})""")
+_LANGUAGE = re.compile(r"language-([\w-]{1,20})")
 _ENDS_TEXT = frozenset({"/p", "/h1", "/h2", "/h3", "/h4", "/pre"})
 # Notes that each open with a bold label are often set with no blank line between them.
-_LABELLED_LINE = Pattern(r"\n(?=<strong>[^<>\n]{1,60}+(?:(?<=:)</strong>|</strong>:) \S)")
-_GRAVE = Pattern(r"warning|caution|important|danger")
+_LABELLED_LINE = re.compile(r"\n(?=<strong>[^<>\n]{1,60}+(?:(?<=:)</strong>|</strong>:) \S)")
+_GRAVE = re.compile(r"warning|caution|important|danger")
 
 
 class Shape(IntEnum):

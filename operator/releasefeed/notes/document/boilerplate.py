@@ -1,14 +1,13 @@
 """Text that describes no change: placeholders, introductions, counts, credits and pointers elsewhere."""
 
+import re
 from enum import Enum, auto
-from re import IGNORECASE
 
 from releasefeed.notes.classify import sentences
 from releasefeed.notes.classify.decision import states_a_change
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.headings import FLAGGING, Role
 from releasefeed.notes.document.release_headings import release_heading
-from releasefeed.notes.patterns import Pattern
 
 
 class Kind(Enum):
@@ -18,100 +17,98 @@ class Kind(Enum):
     OTHER = auto()
 
 
-_NOTHING = Pattern(
-    r"""\W*+(?:none|nothing(?: (?:has )?changed| yet| to \w+| here)?|no changes?(?: since .{1,30})?
-    | (?:there (?:are|were|is) |this (?:release|version) (?:has|contains|introduces|includes) )?no
-    [ ](?:[\w-]+ ){0,3}(?:changes?|deprecations?|removals?|actions?|issues|steps|notes)(?: (?:is|are))?
-    (?: (?:required|needed))? | none)(?: (?:in|for|with) this \w+| so far| at this time| known)?\W*+""",
-    IGNORECASE,
+_NOTHING = re.compile(
+    r"\W*+(?:none|nothing(?: (?:has )?changed| yet| to \w+| here)?|no changes?(?: since .{1,30})?"
+    r"|(?:there (?:are|were|is) |this (?:release|version) (?:has|contains|introduces"
+    r"|includes) )?no (?:[\w-]+ ){0,3}(?:changes?|deprecations?|removals?|actions?|issues|steps"
+    r"|notes)(?: (?:is|are))?(?: (?:required|needed))?|none)(?: (?:in|for|with) this \w+| so far"
+    r"| at this time| known)?\W*+",
+    re.I,
 )
-_FILLER = Pattern(
-    r"""\W*+(?:$ | (?:n/?a|tb[ad]|todo|wip|coming soon|null|placeholder|see more)\W*+$
-    | \d+ (?:new commits|breaking changes?|feature additions?|bugs? fixed|contributors)\b.{0,20}$
-    | (?:full |complete )?(?:change ?log|diff|changes)\W*+(?:https?://\S++|\S+\.\.\S++)$
-    | change(?:s|log) since \S++$ | \S++ made their first contribution | last (?:modified|updated)\b
-    | .{0,20}\breplace me\b | this list of changes was auto | this is an? (?:release candidate|(?:alpha|beta
-    |pre)[ -]?release)\b[^.]{0,30}\.(?: use it| if you find|$) | (?:warning\W++)?(?:release candidate|alpha
-    |beta)(?: release)? notes\W{0,4}(?:warning\W)?$)""",
-    IGNORECASE,
+_FILLER = re.compile(
+    r"\W*+(?:$|(?:n/?a|tb[ad]|todo|wip|coming soon|null|placeholder|see more)\W*+$"
+    r"|\d+ (?:new commits|breaking changes?|feature additions?|bugs? fixed|contributors)\b.{0,20}$"
+    r"|(?:full |complete )?(?:change ?log|diff|changes)\W*+(?:https?://\S++|\S+\.\.\S++)$"
+    r"|change(?:s|log) since \S++$|\S++ made their first contribution|last (?:modified|updated)\b"
+    r"|.{0,20}\breplace me\b|this list of changes was auto|this is an? (?:release candidate"
+    r"|(?:alpha|beta|pre)[ -]?release)\b[^.]{0,30}\.(?: use it| if you find|$)"
+    r"|(?:warning\W++)?(?:release candidate|alpha|beta)(?: release)? notes\W{0,4}(?:warning\W)?$)",
+    re.I,
 )
-_ONLY_A_REFERENCE = Pattern(
-    r"(?:[\w ]{0,30}(?:issues?|PRs?|discussion)\b[\w :]{0,30})?(?:[\s(),]*+[#@][\w-]++)++\W*+", IGNORECASE
+_ONLY_A_REFERENCE = re.compile(
+    r"(?:[\w ]{0,30}(?:issues?|PRs?|discussion)\b[\w :]{0,30})?(?:[\s(),]*+[#@][\w-]++)++\W*+", re.I
 )
-_CONTENTS_LINE = Pattern(r"""(?:<strong>)?<a href="#[^"]++">(?:(?!</a>).)*+</a>(?:</strong>)?\s*+""")
-_PARENTHESIS = Pattern(r"\([^()]*+\)\.?")
-_FRESH_INSTALL = Pattern(r"(?:for a (?:fresh|new) install|to install)[^.]*+\.?$", IGNORECASE)
-_THANKS = Pattern(r"\W*+(?:many |special |a (?:big|huge) )?thank(?:s| you)\b[^.]*+\W*+$", IGNORECASE)
-_PLURAL = r"""(?:(?:breaking|(?:backwards?-)?incompatible|non-backwards?[ -]compatible
-    |behaviou?r(?:al)?)(?: \w+)? changes|deprecations)"""
-_BREAKS = Pattern(r"breaking|incompatible|non-backward", IGNORECASE)
+_CONTENTS_LINE = re.compile(r"""(?:<strong>)?<a href="#[^"]++">(?:(?!</a>).)*+</a>(?:</strong>)?\s*+""")
+_PARENTHESIS = re.compile(r"\([^()]*+\)\.?")
+_FRESH_INSTALL = re.compile(r"(?:for a (?:fresh|new) install|to install)[^.]*+\.?$", re.I)
+_THANKS = re.compile(r"\W*+(?:many |special |a (?:big|huge) )?thank(?:s| you)\b[^.]*+\W*+$", re.I)
+_PLURAL = (
+    r"(?:(?:breaking|(?:backwards?-)?incompatible|non-backwards?[ -]compatible"
+    r"|behaviou?r(?:al)?)(?: \w+)? changes|deprecations)"
+)
+_BREAKS = re.compile(r"breaking|incompatible|non-backward", re.I)
 # What an upgrade section says in every release.
-_PREAMBLE = Pattern(
-    r"""\b(?:on this page|(?:this (?:page|document|guide|section)|these notes) (?:details?|describes?|lists?
-    |covers?|outlines?|explains?|provides?|contains?)|upgrade an existing|general (?:documentation|guidance
-    |instructions))\b""",
-    IGNORECASE,
+_PREAMBLE = re.compile(
+    r"\b(?:on this page|(?:this (?:page|document|guide|section)|these notes) (?:details?|describes?|lists?"
+    r"|covers?|outlines?|explains?|provides?|contains?)|upgrade an existing|general (?:documentation"
+    r"|guidance|instructions))\b",
+    re.I,
 )
-_ANNOUNCEMENT = Pattern(
-    rf"""\b(?:has|have|are|contains?|includes?|introduces?|brings|comes with|with|following|all|several|some
-    |of|the) (?:(?!no |not )[\w-]+ ){{0,4}}{_PLURAL}\b""",
-    IGNORECASE,
+_ANNOUNCEMENT = re.compile(
+    r"\b(?:has|have|are|contains?|includes?|introduces?|brings|comes with|with|following|all|several|some"
+    rf"|of|the) (?:(?!no |not )[\w-]+ ){{0,4}}{_PLURAL}\b",
+    re.I,
 )
-_ONLY_LEADS_IN = Pattern(
-    r"""(?:the following|these|changes that|this (?:release|version))(?: changes)? (?:(?:are|may be) breaking
-    |are not backwards?[ -]compatible|may break|requires? action|breaks (?:backwards? )?compatibility
-    |(?:has|contains|includes) (?:a|one) breaking change(?=:))[\w ]*+:
-    | breaking (?:backwards? )?compatibility(?: (?:from|with|since) \S+)?:""",
-    IGNORECASE,
+_ONLY_LEADS_IN = re.compile(
+    r"(?:the following|these|changes that|this (?:release|version))(?: changes)? (?:(?:are"
+    r"|may be) breaking|are not backwards?[ -]compatible|may break|requires? action"
+    r"|breaks (?:backwards? )?compatibility|(?:has|contains|includes) (?:a|one) breaking change"
+    r"(?=:))[\w ]*+:|breaking (?:backwards? )?compatibility(?: (?:from|with|since) \S+)?:",
+    re.I,
 )
-_OF_THE_NEXT_RELEASE = Pattern(r"(?:The next|A future|An upcoming) (?:\w+ )?(?:release|version) will\b")
-_OF_THIS_RELEASE = Pattern(
-    r"\b(?:this (?:\w+ ){0,2}(?:\w*release|version)|there are)\b | ^\W*+(?:contains|includes)", IGNORECASE
+_OF_THE_NEXT_RELEASE = re.compile(r"(?:The next|A future|An upcoming) (?:\w+ )?(?:release|version) will\b")
+_OF_THIS_RELEASE = re.compile(
+    r"\b(?:this (?:\w+ ){0,2}(?:\w*release|version)|there are)\b|^\W*+(?:contains|includes)", re.I
 )
-_META = Pattern(
-    r"""\b(?:changes|(?:this|the following|next) section|read (?:this|these|them|carefully|through)
-    |(?:deprecation|support) policy|semver|semantic versioning|apologi[sz]e|inconvenience|feedback|questions)
-    \b""",
-    IGNORECASE,
+_META = re.compile(
+    r"\b(?:changes|(?:this|the following|next) section|read (?:this|these|them|carefully|through)"
+    r"|(?:deprecation|support) policy|semver|semantic versioning|apologi[sz]e|inconvenience|feedback"
+    r"|questions)\b",
+    re.I,
 )
-_HYPOTHETICAL = Pattern(
-    r"\b(?:no|not|without|avoid|expect|future|upcoming|may|might|could|previous)\b", IGNORECASE
+_HYPOTHETICAL = re.compile(
+    r"\b(?:no|not|without|avoid|expect|future|upcoming|may|might|could|previous)\b", re.I
 )
-_INTRODUCTION = Pattern(
-    r"""\b(?:following|these|below|list of|some) (?:\w+ ){0,2}(?:changes|items|notes)\b
-    | \b(?:changes|notes) (?:\w+ ){0,2}below\b
-    | ^\W*+(?:please )?(?:read|review) (?:this|these|the following|carefully)\b""",
-    IGNORECASE,
+_INTRODUCTION = re.compile(
+    r"\b(?:following|these|below|list of|some) (?:\w+ ){0,2}(?:changes|items|notes)\b"
+    r"|\b(?:changes|notes) (?:\w+ ){0,2}below\b|^\W*+(?:please )?(?:read|review) (?:this|these"
+    r"|the following|carefully)\b",
+    re.I,
 )
-_POINTER = Pattern(
-    r"""\W*+(?:https?://\S++$ | \S+\.md\W*+$ | (?:(?:the )?(?:full |detailed |complete )?(?:change ?log
-    |release notes)(?: for \S+)?\W*+(?:https?://\S++)?$) | (?:for [^,.]{1,80},? )?(?:please )?(?:see|refer to
-    |read|take a look|check(?: out)?|visit|view|consult|find)\b | (?:[\w.-]+ ){0,8}(?:can be found
-    |(?:is|are) (?:available|published|listed|documented|located) (?:at|in|on|here))\b
-    | (?:(?:container |docker )?images?:? |docker pull )?`?[\w.-]++/[\w./-]++:v?\d\S*+$
-    | (?:[\w-]+ ){0,4}v?\d+\.\d+\S*+(?: release| is out| released)?\W*+$
-    | (?:new |automated |patch )?release\W*+$)""",
-    IGNORECASE,
+_POINTER = re.compile(
+    r"\W*+(?:https?://\S++$|\S+\.md\W*+$|(?:(?:the )?(?:full |detailed |complete )?(?:change ?log"
+    r"|release notes)(?: for \S+)?\W*+(?:https?://\S++)?$)|(?:for [^,.]{1,80},? )?(?:please )?(?:see"
+    r"|refer to|read|take a look|check(?: out)?|visit|view|consult|find)\b|(?:[\w.-]+ ){0,8}"
+    r"(?:can be found|(?:is|are) (?:available|published|listed|documented|located) (?:at|in|on|here))\b"
+    r"|(?:(?:container |docker )?images?:? |docker pull )?`?[\w.-]++/[\w./-]++:v?\d\S*+$"
+    r"|(?:[\w-]+ ){0,4}v?\d+\.\d+\S*+(?: release| is out| released)?\W*+$|(?:new |automated "
+    r"|patch )?release\W*+$)",
+    re.I,
 )
-_READERS = Pattern(
+_READERS = re.compile(
     r"Th(?:is|ese) (?:document|guide|page|notes)\b.{0,200}\b(?:for|at) (.{1,200}?)(?:\.$|\. |$)"
 )
-_AND = Pattern(r",? (?:and|or) |, ")
-_BUILDERS = Pattern(
-    r"""\b(?:developers|implement[eo]rs|importers|go (?:api|types|library|packages?|modules?)
-    | (?:maintainers|authors) of (?:\w+ )?(?:providers|plugins) | (?:provider|plugin) (?:maintainers|authors))
-    \b""",
-    IGNORECASE,
+_AND = re.compile(r",? (?:and|or) |, ")
+_BUILDERS = re.compile(
+    r"\b(?:developers|implement[eo]rs|importers|go (?:api|types|library|packages?|modules?)"
+    r"|(?:maintainers|authors) of (?:\w+ )?(?:providers|plugins)|(?:provider|plugin) (?:maintainers"
+    r"|authors))\b",
+    re.I,
 )
-_ASIDE = Pattern(
-    r"""\(.*\)
-    | see more
-    | more details.*
-    | .*\bmust read\b.*
-    | click .*
-    | release notes for .*
-    | .*\d\.\d+ compared to .*""",
-    IGNORECASE,
+_ASIDE = re.compile(
+    r"\(.*\)|see more|more details.*|.*\bmust read\b.*|click .*|release notes for .*"
+    r"|.*\d\.\d+ compared to .*",
+    re.I,
 )
 
 

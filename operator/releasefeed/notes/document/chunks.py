@@ -3,15 +3,14 @@
 The renderer holds a tree of all that it is given, which for dense markup is fifty times the text.
 """
 
+import re
 from collections.abc import Iterable, Iterator
-
-from releasefeed.notes.patterns import Pattern
 
 PIECE = 256 * 1024
 # Where to cut, best first. Only a piece with no line at the margin is cut inside an entry.
 _BOUNDARIES = ("\n#", "\n- ", "\n* ", "\n\n", "\n", ". ", " ")
-_DEFINITION = Pattern(r"\n\[([^\[\]\n]{1,200}+)\]: *+\S{1,2000}+")
-_LINK_LABEL = Pattern(r"\[([^\[\]\n]{1,200}+)\]")
+_DEFINITION = re.compile(r"\n\[([^\[\]\n]{1,200}+)\]: *+\S{1,2000}+")
+_LINK_LABEL = re.compile(r"\[([^\[\]\n]{1,200}+)\]")
 
 
 def pieces(parts: Iterable[tuple[str, bool]]) -> Iterator[list[tuple[str, bool]]]:

@@ -4,31 +4,26 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
 
-from releasefeed.notes.patterns import Pattern
-
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"\d{1,2}"
-_DATE = Pattern(
-    rf"""(?<![\w.])(?:
-      (?P<y1>\d{{4}})(?P<mark>[-/.\u2010-\u2013])(?P<m1>{_DAY}|{_MONTH})(?P=mark)(?P<d1>{_DAY})
-    | (?P<m2>{_MONTH})[ -](?P<d2>{_DAY})(?:st|nd|rd|th| \d\d:\d\d:\d\d(?: [a-z]{{3,4}})?)?,?[ -]?
-    (?P<y2>\d{{4}})
-    | (?P<d3>{_DAY})(?:st|nd|rd|th|\.)?[ -](?:of )?(?P<m3>{_MONTH}),?[ -](?P<y3>\d{{4}})
-    | (?<=[( ])(?P<y5>20\d\d)(?P<m5>\d\d)(?P<d5>\d\d)(?=\)|$)
-    | (?P<y6>\d{{4}}),? (?P<m6>{_MONTH}) (?P<d6>{_DAY})
-    | (?P<first>{_DAY})(?P<by>[-/.])(?P<second>{_DAY})(?P=by)(?P<y4>\d{{4}})
-    )(?!\d)""",
-    re.IGNORECASE,
+_DATE = re.compile(
+    rf"(?<![\w.])(?:(?P<y1>\d{{4}})(?P<mark>[-/.\u2010-\u2013])(?P<m1>{_DAY}|{_MONTH})(?P=mark)"
+    rf"(?P<d1>{_DAY})|(?P<m2>{_MONTH})[ -](?P<d2>{_DAY})(?:st|nd|rd|th| \d\d:\d\d:\d\d"
+    rf"(?: [a-z]{{3,4}})?)?,?[ -]?(?P<y2>\d{{4}})|(?P<d3>{_DAY})(?:st|nd|rd|th"
+    rf"|\.)?[ -](?:of )?(?P<m3>{_MONTH}),?[ -](?P<y3>\d{{4}})|(?<=[( ])(?P<y5>20\d\d)(?P<m5>\d\d)"
+    rf"(?P<d5>\d\d)(?=\)|$)|(?P<y6>\d{{4}}),? (?P<m6>{_MONTH}) (?P<d6>{_DAY})"
+    rf"|(?P<first>{_DAY})(?P<by>[-/.])(?P<second>{_DAY})(?P=by)(?P<y4>\d{{4}}))(?!\d)",
+    re.I,
 )
-_DATE_LINE = Pattern(
-    r"""\W{0,6}(?:(?:this (?:version|release) was |first )?(?:released?|published|date(?: of release)?
-    |full changelog)(?: date| on| at)?\W{0,4})?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?""",
-    re.IGNORECASE,
+_DATE_LINE = re.compile(
+    r"\W{0,6}(?:(?:this (?:version|release) was |first )?(?:released?|published|date(?: of release)?"
+    r"|full changelog)(?: date| on| at)?\W{0,4})?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?",
+    re.I,
 )
-_RELEASED = Pattern(
+_RELEASED = re.compile(
     r"""\W{0,6}(?:(?:(?:\S++ ){1,4}was )?released(?: on)?:?|date:|(?:\w++: \S++ ){0,3}release date:?) """,
-    re.IGNORECASE,
+    re.I,
 )
 
 

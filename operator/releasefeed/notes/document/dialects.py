@@ -9,46 +9,45 @@ import textwrap
 from releasefeed.notes.classify.wording.vocabulary import TOOL
 from releasefeed.notes.document.headings import role_of
 from releasefeed.notes.document.release_headings import release_heading
-from releasefeed.notes.patterns import Pattern
 
 # Stands for a "<" that must not open a tag. An entity would not do, since code shows it as typed.
 LESS_THAN = "\x01"
-_MARKDOWN_HEADING = Pattern(r"\n {0,3}#{1,6} ")
-_CRAMPED_HEADING = Pattern(r"(\n###{0,4}+)(?=[A-Za-z\[]|\d+\.\d)")
+_MARKDOWN_HEADING = re.compile(r"\n {0,3}#{1,6} ")
+_CRAMPED_HEADING = re.compile(r"(\n###{0,4}+)(?=[A-Za-z\[]|\d+\.\d)")
 _GLYPHS = "•◦▪▫●○■‣∙·\u2013"
-_GLYPH_BULLET = Pattern(rf"\n([ \t]*+)[{_GLYPHS}][ \t]++")
+_GLYPH_BULLET = re.compile(rf"\n([ \t]*+)[{_GLYPHS}][ \t]++")
 # Copied text is not wrapped, so a line at the margin is no part of the bullet above it.
-_AFTER_BULLET = Pattern(r"(\n[ \t]*+•.*+)(?=\n[A-Z])")
-_BULLET = Pattern(r"\n *+[-*+] ")
+_AFTER_BULLET = re.compile(r"(\n[ \t]*+•.*+)(?=\n[A-Z])")
+_BULLET = re.compile(r"\n *+[-*+] ")
 # A browser leaves the bullets out of what it copies.
-_UNBULLETED_ENTRY = Pattern(r"\n(?![vV]?\d+\.\d)([^\s<>|].*(?:\(#\d[^()\n]{0,80}\)| in #\d++))(?=\n)")
-_PRINTED_COMMAND = Pattern(
-    rf"(?<=:)\n\n?( *+)((?:\$ |{TOOL} )(?:.*<<\W?EOF.*(?:\n.*){{1,200}}?\n *EOF | (?:.*\\\n)*+.*))(?=\n)"
+_UNBULLETED_ENTRY = re.compile(r"\n(?![vV]?\d+\.\d)([^\s<>|].*(?:\(#\d[^()\n]{0,80}\)| in #\d++))(?=\n)")
+_PRINTED_COMMAND = re.compile(
+    rf"(?<=:)\n\n?( *+)((?:\$ |{TOOL} )(?:.*<<\W?EOF.*(?:\n.*){{1,200}}?\n *EOF|(?:.*\\\n)*+.*))(?=\n)"
 )
-_LITERAL = Pattern(r"(\n *```(?s:.*?)\n *```) | ([\\*])")
-_SHORT_LINE = Pattern(r"\n([^\s\-*+>#|`].{0,120})(?=\n(?![-=~^]{3}))")
-_OTHER_HEADING = Pattern(
-    r"\n(?:(={1,5}) (\S.*) | (\w.{2,100})\n(?:(?:~{4,}+|\^{4,}+)(?=\n\n) | `{8,}+(?=\n)))"
+_LITERAL = re.compile(r"(\n *```(?s:.*?)\n *```)|([\\*])")
+_SHORT_LINE = re.compile(r"\n([^\s\-*+>#|`].{0,120})(?=\n(?![-=~^]{3}))")
+_OTHER_HEADING = re.compile(
+    r"\n(?:(={1,5}) (\S.*)|(\w.{2,100})\n(?:(?:~{4,}+|\^{4,}+)(?=\n\n)|`{8,}+(?=\n)))"
 )
-_LABEL_LINE = Pattern(
-    r"\n(?=[*A-Z])((?:\*\*[^*\n]{2,60}+\*\*:? | [A-Z][A-Za-z /&-]{2,40}+:) *+)(?=\n\s{0,4}[-*+] |\n\n)"
+_LABEL_LINE = re.compile(
+    r"\n(?=[*A-Z])((?:\*\*[^*\n]{2,60}+\*\*:?|[A-Z][A-Za-z /&-]{2,40}+:) *+)(?=\n\s{0,4}[-*+] |\n\n)"
 )
-_TAG_LINE = Pattern(
-    r"""\n[ \t]*+(?:</?(?:details(?<!/details)|div|br|img|a|center|p|span|hr|[A-Z]\w*)\b[^<>\n]*+> *+)++(?=\n
-    |$)"""
+_TAG_LINE = re.compile(
+    r"\n[ \t]*+(?:</?(?:details(?<!/details)|div|br|img|a|center|p|span|hr|[A-Z]\w*)\b[^<>\n]*+> *+)++"
+    r"(?=\n|$)"
 )
-_SUMMARY = Pattern(r"<summary[^<>]*+>\s*+((?:(?!</?summary).){0,300})\s*+</summary>?")
-_HEADING_END = Pattern(r"(</h[1-6]>|</details>)\n")
-_OPEN_COMMENT = Pattern(r"((?:^|\n) *+)(?:<!-- *+)++(?!.*-->)")
-_SWALLOWER = Pattern(r"<(?<!\\<)(?=\?|![A-Z\[]|(?:script|style|textarea)\b)")
-_REFERENCE = Pattern(r"""\{\{[<%] *+(?:rel)?ref ++"?([^"\s{}]*+)"? *+[>%]\}\}""")
-_SHORTCODE = Pattern(r"\{\{[<%] *+(/?)([\w-]++)([^{}\n]*+)\}\} | \{%-? *+(end)?(\w++)([^{}\n]*+)\}")
-_ADMONITION = Pattern(r"\n[ \t]*+:::++ *+\{?(\w*+)\}?(.*)")
-_INDENTED_ADMONITION = Pattern(r"\n( *+)(?:!!!|\?\?\?\+?) *+(\w++)(.*)((?:\n++\1(?: {4}|\t).*)*+)")
-_ALERT_LINE = Pattern(r"(\n *+> *+\[![A-Za-z]++\]) ++(?=\S)")
-_BOLD_ALERT = Pattern(r"(\n\n *+> )\*\*(?i:(warning|caution|important)):?\*\*:?(?=\s)")
-_TITLE = Pattern(r"""(?:title=|^ *)["\[]([^"\]]{1,200})""")
-_GRAVE = Pattern(r"warning|caution|danger|important|attention", re.IGNORECASE)
+_SUMMARY = re.compile(r"<summary[^<>]*+>\s*+((?:(?!</?summary).){0,300})\s*+</summary>?")
+_HEADING_END = re.compile(r"(</h[1-6]>|</details>)\n")
+_OPEN_COMMENT = re.compile(r"((?:^|\n) *+)(?:<!-- *+)++(?!.*-->)")
+_SWALLOWER = re.compile(r"<(?<!\\<)(?=\?|![A-Z\[]|(?:script|style|textarea)\b)")
+_REFERENCE = re.compile(r"""\{\{[<%] *+(?:rel)?ref ++"?([^"\s{}]*+)"? *+[>%]\}\}""")
+_SHORTCODE = re.compile(r"\{\{[<%] *+(/?)([\w-]++)([^{}\n]*+)\}\}|\{%-? *+(end)?(\w++)([^{}\n]*+)\}")
+_ADMONITION = re.compile(r"\n[ \t]*+:::++ *+\{?(\w*+)\}?(.*)")
+_INDENTED_ADMONITION = re.compile(r"\n( *+)(?:!!!|\?\?\?\+?) *+(\w++)(.*)((?:\n++\1(?: {4}|\t).*)*+)")
+_ALERT_LINE = re.compile(r"(\n *+> *+\[![A-Za-z]++\]) ++(?=\S)")
+_BOLD_ALERT = re.compile(r"(\n\n *+> )\*\*(?i:(warning|caution|important)):?\*\*:?(?=\s)")
+_TITLE = re.compile(r"""(?:title=|^ *)["\[]([^"\]]{1,200})""")
+_GRAVE = re.compile(r"warning|caution|danger|important|attention", re.I)
 _BOXES = frozenset({"alert", "note", "warning", "caution", "tip", "hint", "notice", "callout", "admonition"})
 _BOX_END = "\n\n</blockquote>\n\n"
 

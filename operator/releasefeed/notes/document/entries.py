@@ -4,6 +4,7 @@ An entry is a list item, a paragraph with what it leads into, a table row, or a 
 it. Where a parent's own words make no finding, each child is judged alone.
 """
 
+import re
 from dataclasses import dataclass, field, replace
 
 from releasefeed.api.release import Dependency
@@ -30,9 +31,8 @@ from releasefeed.notes.document.headings import (
 from releasefeed.notes.document.markup import MOST_FINDINGS, too_many
 from releasefeed.notes.extract.dependencies import from_table
 from releasefeed.notes.extract.steps import is_procedure, is_step
-from releasefeed.notes.patterns import Pattern
 
-_NAMES_A_CHANGE = Pattern(r"^Changes? (?:to|in) (?!v?\d) | \b(?:[Cc]hange|[Cc]hanged|[Mm]odified)$")
+_NAMES_A_CHANGE = re.compile(r"^Changes? (?:to|in) (?!v?\d)|\b(?:[Cc]hange|[Cc]hanged|[Mm]odified)$")
 
 
 @dataclass(slots=True)

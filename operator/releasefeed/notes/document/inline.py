@@ -1,29 +1,29 @@
 """The words and links of one block of HTML."""
 
 import html
+import re
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 from releasefeed.api.text import printable
-from releasefeed.notes.patterns import Pattern
 
 # Only real tags go, so that a placeholder such as <name> stays.
-_TAG = Pattern(
-    r"""<(?:a href="[^"<>]*+"> | /a> | /?(?:a|strong|em|b|i|u|s|del|span|sup|sub|small|kbd|tt|img|input|font
-    |mark|time|abbr|ins|g-emoji|relative-time|details|thead|tbody|html|head|body|meta|link|label|code|center
-    |!doctype|!DOCTYPE)(?:\s[^<>]*+)?/?> | !--[^<>]*+>)"""
+_TAG = re.compile(
+    r'<(?:a href="[^"<>]*+">|/a>|/?(?:a|strong|em|b|i|u|s|del|span|sup|sub|small|kbd|tt|img|input|font'
+    r"|mark|time|abbr|ins|g-emoji|relative-time|details|thead|tbody|html|head|body|meta|link|label|code"
+    r"|center|!doctype|!DOCTYPE)(?:\s[^<>]*+)?/?>|!--[^<>]*+>)"
 )
-_CODE = Pattern(r"</?(?:code|tt)(?:\s[^<>]*+)?>")
-_FLAG_BADGE = Pattern(r"""<img (?=[^<>]{0,500}?alt=["'](?i:breaking(?:[ -]change)?)["'])[^<>]*+>""")
+_CODE = re.compile(r"</?(?:code|tt)(?:\s[^<>]*+)?>")
+_FLAG_BADGE = re.compile(r"""<img (?=[^<>]{0,500}?alt=["'](?i:breaking(?:[ -]change)?)["'])[^<>]*+>""")
 # A title in bold, which would run into the sentence on the next line.
-_TITLE_LINE = Pattern(
+_TITLE_LINE = re.compile(
     r"<strong>((?:[^<]|</?code>){1,200}+)(?<![.:!?])</strong>(?:<br ?/?>|\n)\s*+(?=[A-Z]|<code|<strong)"
 )
-_BREAK = Pattern(r"<br ?/?>")
-_HREF = Pattern(r"""href=["']([^"'<>\s]++) | (https?://[^\s<>"')\]]++)""")
-_LINK = Pattern(r"""<a href="([^"<>\s]++)"[^<>]*+>((?:[^<]++|<(?!/?a\b))*+) | (https?://[^\s<>"')\]]++)""")
-_PULL_LINK = Pattern(r"""https?://[!#-&(-;=?-~]{1,200}/(?:pull|pulls|merge_requests|issues)/(\d{1,9})\b""")
-_LITERAL = Pattern(r"<(?:code|tt)\b[^<>]*+>[^<]*+ | <img\b[^<>]*+>")
+_BREAK = re.compile(r"<br ?/?>")
+_HREF = re.compile(r"""href=["']([^"'<>\s]++)|(https?://[^\s<>"')\]]++)""")
+_LINK = re.compile(r"""<a href="([^"<>\s]++)"[^<>]*+>((?:[^<]++|<(?!/?a\b))*+)|(https?://[^\s<>"')\]]++)""")
+_PULL_LINK = re.compile(r"""https?://[!#-&(-;=?-~]{1,200}/(?:pull|pulls|merge_requests|issues)/(\d{1,9})\b""")
+_LITERAL = re.compile(r"<(?:code|tt)\b[^<>]*+>[^<]*+|<img\b[^<>]*+>")
 _REFERRING = frozenset(
     {"in", "by", "since", "from", "of", "to", "with", "after", "for", "revert", "reverts", "supersedes"}
 )

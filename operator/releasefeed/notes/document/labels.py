@@ -1,23 +1,22 @@
 """The labels in front of an entry: `[CHANGE]`, `feat(api)!:`, `clusterctl:`, an emoji, a commit hash."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
 from releasefeed.notes.document.headings import BREAKING_SIGNS, WARNING_SIGNS, Role, role_of
-from releasefeed.notes.patterns import Pattern
 
-_ONE = r"""(?::[a-z_]{2,30}: ?+ | [^\w\s`"'“(\[<$./-]{1,8}+ ?+ | \[\#\d++\]\[[\w-]{1,40}+\] ++
-    | \[[^\[\]]{1,40}+\](?::? ++|(?=\[[^\[\]]{1,40}+\][ :\[])) | \([A-Z][A-Za-z]{2,19}+\) ++
-    | (?:\#\d++|`?[0-9a-f]{7,40}+`?|\[`?[0-9a-f]{7,40}+`?\]|\[\#\d++\]):? ++(?:- )? | \(SEMVER-[A-Z]++\) ++
-    | \d{3,6}+ (?=[A-Z][a-z]++ [a-z`])
-    | [\w`][\w`/&,. -]{0,40}+(?:\([^()]{1,40}+\))?!?: ++)"""
-_LABELS = Pattern(rf"{_ONE}{{1,5}}+(?=\S)")
-_EACH = Pattern(_ONE)
-_TYPE = Pattern(r"\[?([^()\[\]!:]*+)(?:\(([^()]++)\))?(!)?[\]: ]*+")
-_REFERENCE = Pattern(
-    r"""`?[0-9a-f]{7,40}`?
-    | #?\d+
-    | (?i:release[- /]v?\d.* | cherry[- ]?pick.* | backport.* | automated cherry.*)"""
+_ONE = (
+    r"""(?::[a-z_]{2,30}: ?+|[^\w\s`"'“(\[<$./-]{1,8}+ ?+|\[\#\d++\]\[[\w-]{1,40}+\] ++"""
+    r"|\[[^\[\]]{1,40}+\](?::? ++|(?=\[[^\[\]]{1,40}+\][ :\[]))|\([A-Z][A-Za-z]{2,19}+\) ++"
+    r"|(?:\#\d++|`?[0-9a-f]{7,40}+`?|\[`?[0-9a-f]{7,40}+`?\]|\[\#\d++\]):? ++(?:- )?|\(SEMVER-[A-Z]++\) ++"
+    r"|\d{3,6}+ (?=[A-Z][a-z]++ [a-z`])|[\w`][\w`/&,. -]{0,40}+(?:\([^()]{1,40}+\))?!?: ++)"
+)
+_LABELS = re.compile(rf"{_ONE}{{1,5}}+(?=\S)")
+_EACH = re.compile(_ONE)
+_TYPE = re.compile(r"\[?([^()\[\]!:]*+)(?:\(([^()]++)\))?(!)?[\]: ]*+")
+_REFERENCE = re.compile(
+    r"`?[0-9a-f]{7,40}`?|#?\d+|(?i:release[- /]v?\d.*|cherry[- ]?pick.*|backport.*|automated cherry.*)"
 )
 _SIGNS = {"warning-sign": WARNING_SIGNS, "flag-breaking": (*BREAKING_SIGNS, "SEMVER-MAJOR")}
 _EMOJI_ROLES = {

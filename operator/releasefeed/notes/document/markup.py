@@ -15,28 +15,33 @@ from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import MIB, NESTING_LEVELS, NOTES_BYTES, NOTES_ENTRIES
 from releasefeed.api.text import printable
 from releasefeed.notes.document import chunks, dialects
-from releasefeed.notes.patterns import Pattern
 
 # A finding or a release takes five times the memory of an ordinary entry.
 MOST_FINDINGS = NOTES_ENTRIES // 5
 _OPTIONS = pyromark.Options.ENABLE_GFM | pyromark.Options.ENABLE_TABLES
 _INVISIBLE = {"\ufeff": "", "\u200b": "", "\xa0": " ", "\r\n": "\n", "\r": "\n", "\u2028": "\n"}
-_FRONT_MATTER = Pattern(r"\s*+(---|\+\+\+) *\n(?=(?:#.*\n){0,9}[\w-]+ ?[:=])((?:.*\n){1,100}?)\1 *(?:\n|$)")
-_FIELD = Pattern(r"""^(?:publish|release_?)?(title|[dD]ate) ?[:=] *+["']?(.{1,200}?)["']? *$""", re.MULTILINE)
-_PAGE = Pattern(
+_FRONT_MATTER = re.compile(
+    r"\s*+(---|\+\+\+) *\n(?=(?:#.*\n){0,9}[\w-]+ ?[:=])((?:.*\n){1,100}?)\1 *(?:\n|$)"
+)
+_FIELD = re.compile(
+    r"""^(?:publish|release_?)?(title|[dD]ate) ?[:=] *+["']?(.{1,200}?)["']? *$""", re.MULTILINE
+)
+_PAGE = re.compile(
     r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.{0,500}?-->\s*+)?<(?:!doctype|html|head|body)\b", re.I | re.S
 )
-_FRAGMENT = Pattern(r"\s*+<(?:h[1-6]|div|ul|p|section|article|main)\b", re.IGNORECASE)
-_MARKDOWN_LINE = Pattern(r"\n(?:#{1,6}|[-*]) ")
-_TOO_MANY_MARKERS = Pattern(
-    rf"""\n(?=[ \t>*+\d.)-]{{{NESTING_LEVELS}}})(?![-* ]*+\n)
-    (?:[ \t]*+(?:>|(?:[-*+]|\d{{1,9}}[.)])[ \t])){{{NESTING_LEVELS + 1}}}"""
+_FRAGMENT = re.compile(r"\s*+<(?:h[1-6]|div|ul|p|section|article|main)\b", re.I)
+_MARKDOWN_LINE = re.compile(r"\n(?:#{1,6}|[-*]) ")
+_TOO_MANY_MARKERS = re.compile(
+    r"\n(?=[ \t>*+\d.)-]{{NESTING_LEVELS}})(?![-* ]*+\n)(?:[ \t]*+(?:>|(?:[-*+]"
+    r"|\d{1,9}[.)])[ \t])){{NESTING_LEVELS + 1}}"
 )
-_TAG_NAME = Pattern(r"</?[A-Z]\w*+")
-_FURNITURE = Pattern(r"<(?:(script|style|nav|footer|svg|template|button|title|noscript)\b|!--)", re.I)
-_LITERAL_START = Pattern(r"\n([ \t]*+(?:(?:[-*+]|\d{1,9}\.) ++)?)(?:(`{3,8}+(?!.*`)|~{3,8}+(?!~))(.*)|<!--)")
-_FENCE_OR_HEADING = Pattern(r"\n(?:[ \t]*+(`{3,}+|~{3,}+)(.*) | (?=\n(#{1,6}) (.*)))")
-_CHANGELOG_HEADING = Pattern(r"\W{0,3}v?\d+\.\d+\.\d | .{0,20}\bbreaking changes", re.IGNORECASE)
+_TAG_NAME = re.compile(r"</?[A-Z]\w*+")
+_FURNITURE = re.compile(r"<(?:(script|style|nav|footer|svg|template|button|title|noscript)\b|!--)", re.I)
+_LITERAL_START = re.compile(
+    r"\n([ \t]*+(?:(?:[-*+]|\d{1,9}\.) ++)?)(?:(`{3,8}+(?!.*`)|~{3,8}+(?!~))(.*)|<!--)"
+)
+_FENCE_OR_HEADING = re.compile(r"\n(?:[ \t]*+(`{3,}+|~{3,}+)(.*)|(?=\n(#{1,6}) (.*)))")
+_CHANGELOG_HEADING = re.compile(r"\W{0,3}v?\d+\.\d+\.\d|.{0,20}\bbreaking changes", re.I)
 
 
 @dataclass(frozen=True, slots=True)

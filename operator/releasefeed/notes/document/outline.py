@@ -1,5 +1,6 @@
 """Blocks as an outline: a document's releases, and in each the heading or lead-in that governs an entry."""
 
+import re
 from dataclasses import dataclass, field
 
 from releasefeed.api.errors import FeedError, Reason
@@ -9,22 +10,21 @@ from releasefeed.notes.document.dates import date_line, stated_date
 from releasefeed.notes.document.headings import FLAGGING, Role, is_part, role_of
 from releasefeed.notes.document.release_boundaries import RELEASE_LABEL, guide_starts, release_starts
 from releasefeed.notes.document.release_headings import ReleaseHeading, is_unreleased, release_heading
-from releasefeed.notes.patterns import Pattern
 
 # Lines that stand in for headings rank below real ones.
 _SECTION_LABEL, _TOPIC_LABEL, _PART_LABEL = range(RELEASE_LABEL + 1, RELEASE_LABEL + 4)
-_BOLD_LINE = Pattern(r"[^\w<]{0,6}(?::\w+: ?)?<(strong|b)>(?:(?!</?\1>).)*+</\1>[^\w<]{0,6}(?::\w+:)?")
-_SHORT_LABEL = Pattern(r"[A-Z][\w/&-]*+(?: [\w/&-]++){0,2}:")
-_CAPITALS = Pattern(r"([A-Z][A-Z ]{3,40}S:)\n")
-_SENTENCE = Pattern(r"[.!?:;,]$ | [.!?:] | ^[a-z$] | ://")
-_NUMBERED = Pattern(r"(?:[Ss]tep )?(\d{1,2})(?:[.):]|\s[-\u2013])(?!\d) ?")
-_CONTINUES = Pattern(
-    r"""\W{0,3}(?:See|Refer|Read|For (?:more|example|details|further|instance)|More (?:info|details)|Please
-    |Previously|This (?!release|version|is the|minor|patch|prerelease)|These|That|It |Instead|Otherwise
-    |However|To |If you|You |Users|Affected|Example|Note|Thanks to|Action required|Migration|Impact|Before
-    |After|Once|As a result|(?<!`)[a-z])"""
+_BOLD_LINE = re.compile(r"[^\w<]{0,6}(?::\w+: ?)?<(strong|b)>(?:(?!</?\1>).)*+</\1>[^\w<]{0,6}(?::\w+:)?")
+_SHORT_LABEL = re.compile(r"[A-Z][\w/&-]*+(?: [\w/&-]++){0,2}:")
+_CAPITALS = re.compile(r"([A-Z][A-Z ]{3,40}S:)\n")
+_SENTENCE = re.compile(r"[.!?:;,]$|[.!?:]|^[a-z$]|://")
+_NUMBERED = re.compile(r"(?:[Ss]tep )?(\d{1,2})(?:[.):]|\s[-\u2013])(?!\d) ?")
+_CONTINUES = re.compile(
+    r"\W{0,3}(?:See|Refer|Read|For (?:more|example|details|further|instance)|More (?:info|details)|Please"
+    r"|Previously|This (?!release|version|is the|minor|patch|prerelease)|These|That|It |Instead|Otherwise"
+    r"|However|To |If you|You |Users|Affected|Example|Note|Thanks to|Action required|Migration|Impact"
+    r"|Before|After|Once|As a result|(?<!`)[a-z])"
 )
-_LEADS_IN = Pattern(r":$ | \b(?:following|follows|below)\b[^.]*+\.?$")
+_LEADS_IN = re.compile(r":$|\b(?:following|follows|below)\b[^.]*+\.?$")
 _STARTS_NEW = frozenset({Role.FEATURE, Role.FIX, Role.DOCUMENTATION, Role.INTERNAL, Role.FURNITURE})
 _IN_DEPENDENCIES = frozenset({Role.FEATURE, Role.CHANGED, Role.REMOVED})
 

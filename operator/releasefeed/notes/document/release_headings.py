@@ -14,60 +14,58 @@ from functools import lru_cache
 
 from releasefeed.api.versions import Version, parse_version
 from releasefeed.notes.document.dates import date_in
-from releasefeed.notes.patterns import Pattern, either
 
-_EMOJI_NAME = Pattern(r":[a-z_]{2,30}: | \{#[^{}]*+\} | `")
-_HEADING = Pattern(
-    r"""[^\w]{0,8}(?:(?:\d{4}[-/]\d\d[-/]\d\d|\d{4}\.\d\d\.\d\d(?=\W{1,4}(?:[Vv]ersion |v)?\d{1,3}\.\d)
-    |(?:\d\d? [A-Z][a-z]{2,8}|[A-Z][a-z]{2,8} \d\d?),? \d{4})\W{1,4})?
-    (?P<name>(?:[A-Za-z][\w'\u2019./-]{0,40}:? (?:[-\u2013] )?){0,7}?)(?:\[|\((?=v))?
-    (?P<prefix>[A-Za-z][\w./@-]{0,60}?[-_/@])??
-    (?P<version>[vV]?\d{1,20}(?:\.\d{1,20}){1,3}(?:[-+.]?[0-9A-Za-z]++){0,8}+)
-    (?P<rest>(?:\W.*)?)"""
+_EMOJI_NAME = re.compile(r":[a-z_]{2,30}:|\{#[^{}]*+\}|`")
+_HEADING = re.compile(
+    r"[^\w]{0,8}(?:(?:\d{4}[-/]\d\d[-/]\d\d|\d{4}\.\d\d\.\d\d(?=\W{1,4}(?:[Vv]ersion |v)?\d{1,3}\.\d)"
+    r"|(?:\d\d? [A-Z][a-z]{2,8}|[A-Z][a-z]{2,8} \d\d?),? \d{4})\W{1,4})?"
+    r"(?P<name>(?:[A-Za-z][\w'\u2019./-]{0,40}:? (?:[-\u2013] )?){0,7}?)(?:\["
+    r"|\((?=v))?(?P<prefix>[A-Za-z][\w./@-]{0,60}?[-_/@])??(?P<version>[vV]?\d{1,20}(?:\.\d{1,20}){1,3}"
+    r"(?:[-+.]?[0-9A-Za-z]++){0,8}+)(?P<rest>(?:\W.*)?)"
 )
-_RELEASE_WORDS = Pattern(
-    r"""\b(?:release notes|releases?|version|change ?log|changes|notes|what.s new|announcing|patch|for|in|of
-    |tag)\b|[:\u2013-] """,
-    re.IGNORECASE,
-)
-_MENTIONING = either(
-    r"""since from to with before after until than vs and or on by upgrad\w* updat\w* migrat\w* bump\w*
-    downloads? support\w* deprecat\w* remov\w* drop\w* add(?:s|ed)? fix\w* requir\w* breaking known
-    compatib\w* use using step issues? contributors images? dependenc\w* see
-    min(?:imum)? max(?:imum)? recommended oldest"""
-)
-_MENTION = Pattern(rf"(?<![\w-]){_MENTIONING}(?![\w-])", re.IGNORECASE)
-_LEADS_TO = Pattern(rf"\b{_MENTIONING}:? $ | ^(?!image){_MENTIONING}\b", re.IGNORECASE)
-_DOTTED_V = Pattern(r"\b[vV]\.(?=\d)")
-_JOINED_DATE = Pattern(r"(?<=\d)[-_](?=20\d\d-\d\d-\d\d$)")
-_ENDS_TITLE = Pattern(
-    r"""[\])]?\s*+(?:$|[-\u2013\u2014/(\[:,|"“]|[^\w\s.]|\d|(?:release[sd]?|change ?log|changes|notes|on|lts
-    |jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b)""",
-    re.IGNORECASE,
-)
-_RANGE = Pattern(r"\s*+(?:-+>|→|=>|\.{2,3}|to |\+|or |and )", re.IGNORECASE)
-_UNRELEASED = Pattern(
-    r"""\b(?:unreleased|not (?:yet )?released|tb[adc]|upcoming|in (?:development|progress)|pending|xx|\?\?)\b
-    |-\?\?""",
+_RELEASE_WORDS = re.compile(
+    r"\b(?:release notes|releases?|version|change ?log|changes|notes|what.s new|announcing|patch|for|in|of"
+    r"|tag)\b|[:\u2013-] ",
     re.I,
 )
-_UNRELEASED_HEADING = Pattern(
-    r"""\W*+(?:(?:main|master|next|head)\W++)?(?:unreleased(?: changes)?|main|master|next(?: release)?)\W*+
-    (?:\(.*)?""",
+_MENTIONING = (
+    r"(?:since|from|to|with|before|after|until|than|vs|and|or|on|by|upgrad\w*|updat\w*|migrat\w*|bump\w*"
+    r"|downloads?|support\w*|deprecat\w*|remov\w*|drop\w*|add(?:s|ed)?|fix\w*|requir\w*|breaking|known"
+    r"|compatib\w*|use|using|step|issues?|contributors|images?|dependenc\w*|see|min(?:imum)?|max(?:imum)?"
+    r"|recommended|oldest)"
+)
+_MENTION = re.compile(rf"(?<![\w-]){_MENTIONING}(?![\w-])", re.I)
+_LEADS_TO = re.compile(rf"\b{_MENTIONING}:? $|^(?!image){_MENTIONING}\b", re.I)
+_DOTTED_V = re.compile(r"\b[vV]\.(?=\d)")
+_JOINED_DATE = re.compile(r"(?<=\d)[-_](?=20\d\d-\d\d-\d\d$)")
+_ENDS_TITLE = re.compile(
+    r'[\])]?\s*+(?:$|[-\u2013\u2014/(\[:,|"“]|[^\w\s.]|\d|(?:release[sd]?|change ?log|changes|notes|on|lts'
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b)",
+    re.I,
+)
+_RANGE = re.compile(r"\s*+(?:-+>|→|=>|\.{2,3}|to |\+|or |and )", re.I)
+_UNRELEASED = re.compile(
+    r"\b(?:unreleased|not (?:yet )?released|tb[adc]|upcoming|in (?:development|progress)|pending|xx"
+    r"|\?\?)\b|-\?\?",
+    re.I,
+)
+_UNRELEASED_HEADING = re.compile(
+    r"\W*+(?:(?:main|master|next|head)\W++)?(?:unreleased(?: changes)?|main|master"
+    r"|next(?: release)?)\W*+(?:\(.*)?",
     re.I,
 )
 _SOME_VERSION = r"v?\d{1,9}(?:\.[\dx]{1,9}){0,2}(?:-[a-z][\w.-]*+)?\+?"
 _NAMED = r"(?:(?!kubernetes |k8s |helm )[a-z][\w-]*+ ){0,3}?"
-_UPGRADE_HEADING = Pattern(
-    rf"""\W*+(?:(?:upgrad|migrat|updat)(?:e|ing|ion)(?: guide| notes)?:? {_NAMED})?
-    (?:(?:from {_NAMED})?[<>= ]*+{_SOME_VERSION} )?(?:to|-+>|→|=>) {_NAMED}[>= ]*+({_SOME_VERSION})
-    (?: (?:or|and|&) (?:later|newer|above|higher|{_SOME_VERSION})| from .*| \(.*)?\W*+
-    | (?:upgrading )?from {_NAMED}(?:< ?|before |prior to |older than |pre-)({_SOME_VERSION})
-    | (?:breaking changes|upgrade notes|upgrading) (?:in|for) {_NAMED}({_SOME_VERSION})\W*+
-    | {_NAMED}({_SOME_VERSION}) (?:upgrade|migration) (?:notes|guide)""",
-    re.IGNORECASE,
+_UPGRADE_HEADING = re.compile(
+    rf"\W*+(?:(?:upgrad|migrat|updat)(?:e|ing|ion)(?: guide| notes)?:? {_NAMED})?"
+    rf"(?:(?:from {_NAMED})?[<>= ]*+{_SOME_VERSION} )?(?:to|-+>|→|=>) {_NAMED}[>= ]*+({_SOME_VERSION})"
+    rf"(?: (?:or|and|&) (?:later|newer|above|higher|{_SOME_VERSION})| from .*| \(.*)?\W*+"
+    rf"|(?:upgrading )?from {_NAMED}(?:< ?|before |prior to |older than |pre-)({_SOME_VERSION})"
+    rf"|(?:breaking changes|upgrade notes|upgrading) (?:in|for) {_NAMED}({_SOME_VERSION})\W*+"
+    rf"|{_NAMED}({_SOME_VERSION}) (?:upgrade|migration) (?:notes|guide)",
+    re.I,
 )
-_SPELLED_PRERELEASE = Pattern(r" (?:alpha|beta|rc)[ .]?\d{1,3}\b", re.IGNORECASE)
+_SPELLED_PRERELEASE = re.compile(r" (?:alpha|beta|rc)[ .]?\d{1,3}\b", re.I)
 
 
 @dataclass(frozen=True, slots=True)

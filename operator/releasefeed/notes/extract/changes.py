@@ -1,7 +1,7 @@
 """The rest of a release's notes: features, fixes and dependency changes."""
 
+import re
 from functools import lru_cache
-from re import IGNORECASE
 
 from releasefeed.api.release import Change, ChangeKind, Dependency
 from releasefeed.notes.classify.decision import Position
@@ -10,7 +10,6 @@ from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.entries import Entries
 from releasefeed.notes.document.headings import Role
 from releasefeed.notes.extract import dependencies, identity
-from releasefeed.notes.patterns import Pattern
 
 _KINDS: dict[Role | None, ChangeKind] = {
     Role.FEATURE: ChangeKind.FEATURE,
@@ -18,7 +17,7 @@ _KINDS: dict[Role | None, ChangeKind] = {
     Role.SECURITY: ChangeKind.FIX,
     Role.DOCUMENTATION: ChangeKind.DOCUMENTATION,
 }
-_VERB = Pattern(r"(fix(?:e[sd])?)\b | (?:add(?:s|ed)?|introduce[sd]?|support)\b", IGNORECASE)
+_VERB = re.compile(r"(fix(?:e[sd])?)\b|(?:add(?:s|ed)?|introduce[sd]?|support)\b", re.I)
 
 
 def other_changes(entries: Entries) -> tuple[list[Change], list[Dependency]]:

@@ -3,8 +3,8 @@
 A minimum that is missed lets an upgrade pass on a cluster that is too old, so dropped versions count too.
 """
 
+import re
 from collections.abc import Iterator
-from re import IGNORECASE
 
 from releasefeed.api.compatibility import Compatibility
 from releasefeed.api.presets import dependency_names
@@ -14,7 +14,6 @@ from releasefeed.notes.classify import sentences
 from releasefeed.notes.document.headings import Role
 from releasefeed.notes.extract import dependencies
 from releasefeed.notes.extract.prose import Prose
-from releasefeed.notes.patterns import Pattern
 
 _KUBERNETES = r"(?:kubernetes|k8s)"
 _NAME = rf"{_KUBERNETES}(?: (?:api ?server|cluster))?(?: versions?)?"
@@ -25,60 +24,59 @@ _AT_LEAST = r"(?:>=|≥) ?"
 _OR_NEWER = r"(?:\+| (?:or|and) (?:newer|later|higher|above|greater|up))"
 _OLDER_THAN = r"(?:below|before|older than|prior to|lower than|less than|earlier than|<(?!=))"
 _DROP = r"\b(?:drop|remov|end|discontinu)\w* (?:the |official )?"
-_GONE = r"""(?:is|are|was|were|has been|have been) (?:now )?(?:removed|dropped|unsupported
-    |no longer supported|not supported any ?more)"""
+_GONE = (
+    r"(?:is|are|was|were|has been|have been) (?:now )?(?:removed|dropped|unsupported|no longer supported"
+    r"|not supported any ?more)"
+)
 # Unlike a minimum, this may be said of one feature.
-_NEEDED = Pattern(
-    rf"""\b(?:requires?|needs) (?:at least {_NAME} |(?:a )?{_NAME} (?:of )?(?:{_AT_LEAST}|at least )?)
-    {_NUMBER}""",
-    IGNORECASE,
+_NEEDED = re.compile(
+    rf"\b(?:requires?|needs) (?:at least {_NAME} |(?:a )?{_NAME} (?:of )?(?:{_AT_LEAST}"
+    rf"|at least )?){_NUMBER}",
+    re.I,
 )
-_MINIMUM = Pattern(
-    rf"""\bmanagement cluster(?: version)?:? (?:{_AT_LEAST})?{_NUMBER}
-    | (?:\b{_LEAST} (?:\w+ ){{0,3}}{_KUBERNETES}|\b{_KUBERNETES} (?:version )?{_LEAST})
-    [\s:|=]++(?:\w+[\s:|]++){{0,7}}?(?:from \S+ to |(?<!from ))(?:{_AT_LEAST})?{_NUMBER}
-    | \b(?:supports? only|only supports?|compatible with|supports) {_NAME} (?:{_AT_LEAST}
-    |(?=\S+{_OR_NEWER})){_NUMBER}
-    | \b{_NAME} (?:{_AT_LEAST})?{_NUMBER}(?:{_OR_NEWER}? (?:is |are )?(?:now )?required(?! for| by| to use)
-    | is (?:now )?the (?:new )?{_LEAST})
-    | \b(?:supported|required|compatible) {_NAME}(?: is| are)?(?: now)?[\s:|]++(?:{_AT_LEAST})?{_NUMBER}
-    (?=$|\+|\.|[ ]?[-\u2013]|[ ](?:or [a-z]|to\b|through\b))
-    | ^\W*+(?:{_NAME}|kubeVersion)[\s:|]++(?:{_AT_LEAST}|(?=\S+{_OR_NEWER}\W*$)){_NUMBER}
-    | \bkubeVersion (?:\w+ ){{1,3}}{_AT_LEAST}{_NUMBER}
-    | {_DROP}support (?:for|of) {_NAME} {_OLDER_THAN} ?{_NUMBER}
-    | \b{_NAME} {_OLDER_THAN} ?{_NUMBER} (?:{_GONE}|(?:is|are) not supported)""",
-    IGNORECASE,
+_MINIMUM = re.compile(
+    rf"\bmanagement cluster(?: version)?:? (?:{_AT_LEAST})?{_NUMBER}|"
+    rf"(?:\b{_LEAST} (?:\w+ ){{0,3}}{_KUBERNETES}|\b{_KUBERNETES} (?:version )?{_LEAST})[\s:|=]++"
+    rf"(?:\w+[\s:|]++){{0,7}}?(?:from \S+ to |(?<!from ))(?:{_AT_LEAST})?{_NUMBER}"
+    rf"|\b(?:supports? only|only supports?|compatible with|supports) {_NAME} (?:{_AT_LEAST}"
+    rf"|(?=\S+{_OR_NEWER})){_NUMBER}|\b{_NAME} (?:{_AT_LEAST})?{_NUMBER}(?:{_OR_NEWER}? (?:is "
+    rf"|are )?(?:now )?required(?! for| by| to use)|is (?:now )?the (?:new )?{_LEAST})"
+    rf"|\b(?:supported|required|compatible) {_NAME}(?: is| are)?(?: now)?[\s:|]++(?:{_AT_LEAST})?{_NUMBER}"
+    rf"(?=$|\+|\.| ?[-\u2013]| (?:or [a-z]|to\b|through\b))|^\W*+(?:{_NAME}|kubeVersion)[\s:|]++"
+    rf"(?:{_AT_LEAST}|(?=\S+{_OR_NEWER}\W*$)){_NUMBER}|\bkubeVersion (?:\w+ ){{1,3}}{_AT_LEAST}{_NUMBER}"
+    rf"|{_DROP}support (?:for|of) {_NAME} {_OLDER_THAN} ?{_NUMBER}|\b{_NAME} {_OLDER_THAN} ?{_NUMBER} "
+    rf"(?:{_GONE}|(?:is|are) not supported)",
+    re.I,
 )
-_DROPPED = Pattern(
-    rf"""(?:{_DROP}(?:support|compatibility) (?:for|of|with)|no longer supports?) (?:eol )?{_NAME} (?:<= ?)?
-    {_NUMBERS}
-    | {_DROP}{_NAME} {_NUMBERS}(?: support|\W*$| \()
-    | (?:^|[:,] |\bsupport for |\band ){_NAME} {_NUMBERS}(?: (?:and|or) \w+| support)? {_GONE}""",
-    IGNORECASE,
+_DROPPED = re.compile(
+    rf"(?:{_DROP}(?:support|compatibility) (?:for|of|with)|no longer supports?) (?:eol )?{_NAME} "
+    rf"(?:<= ?)?{_NUMBERS}|{_DROP}{_NAME} {_NUMBERS}(?: support|\W*$| \()|(?:^|[:,] |\bsupport for "
+    rf"|\band ){_NAME} {_NUMBERS}(?: (?:and|or) \w+| support)? {_GONE}",
+    re.I,
 )
-_LISTED = Pattern(rf"\b(?:supported|compatible) {_NAME}(?: are)?:? {_NUMBERS}", IGNORECASE)
-_TITLE = Pattern(
-    rf"""\W*+(?:(?:{_LEAST}|supported|required|compatible) ){{1,2}}(?:versions? (?:of )?)?{_NAME}\W*+
-    | \W*+{_NAME} (?:compatibility|support|requirements?|{_LEAST}(?: version)?)\W*+""",
-    IGNORECASE,
+_LISTED = re.compile(rf"\b(?:supported|compatible) {_NAME}(?: are)?:? {_NUMBERS}", re.I)
+_TITLE = re.compile(
+    rf"\W*+(?:(?:{_LEAST}|supported|required|compatible) ){{1,2}}(?:versions? (?:of )?)?{_NAME}\W*+"
+    rf"|\W*+{_NAME} (?:compatibility|support|requirements?|{_LEAST}(?: version)?)\W*+",
+    re.I,
 )
-_COLUMN = Pattern(rf"{_TITLE.source} | {_NAME}", IGNORECASE)
-_ONLY_VERSIONS = Pattern(rf"(?:{_NAME}:? )?(?:{_AT_LEAST})?{_NUMBERS}{_OR_NEWER}?\.?", IGNORECASE)
-_MINOR = Pattern(r"(?<![\d.])1\.(\d{1,2})(?!\d)")
-_SERIES = Pattern(r"(\d{1,9})\.(\d{1,9})")
-_MAY_STATE = Pattern(
+_COLUMN = re.compile(rf"{_TITLE.pattern}|{_NAME}", re.I)
+_ONLY_VERSIONS = re.compile(rf"(?:{_NAME}:? )?(?:{_AT_LEAST})?{_NUMBERS}{_OR_NEWER}?\.?", re.I)
+_MINOR = re.compile(r"(?<![\d.])1\.(\d{1,2})(?!\d)")
+_SERIES = re.compile(r"(\d{1,9})\.(\d{1,9})")
+_MAY_STATE = re.compile(
     r"[Mm]in|MIN|[Ss]upport|equir|eeds|ompatib|anagement|est\b|[Dd]rop|emov|[>≥+]|\bor\b|\band\b"
 )
-_CONDITIONAL = Pattern(
-    r"""\b(?:will|future|next|if|when|features?|workload|which|option|tests?|e2e|ci
-    |add(?:s|ed)?(?! support for (?:kubernetes|k8s)))\b""",
-    IGNORECASE,
+_CONDITIONAL = re.compile(
+    r"\b(?:will|future|next|if|when|features?|workload|which|option|tests?|e2e|ci"
+    r"|add(?:s|ed)?(?! support for (?:kubernetes|k8s)))\b",
+    re.I,
 )
-_OF_TESTS = Pattern(r"\b(?:e2e|tests?|ci)\b", IGNORECASE)
-_CLUSTERS = Pattern(
-    rf"""\W*+(management|workload) clusters?(?: {_NAME}| versions?)?[\s:|]++(?:{_AT_LEAST}|from )?{_NUMBER}
-    (?:(?:[\s|,>=<→\u2013-]|to|through|and)++{_NUMBER})*""",
-    IGNORECASE,
+_OF_TESTS = re.compile(r"\b(?:e2e|tests?|ci)\b", re.I)
+_CLUSTERS = re.compile(
+    rf"\W*+(management|workload) clusters?(?: {_NAME}| versions?)?[\s:|]++(?:{_AT_LEAST}"
+    rf"|from )?{_NUMBER}(?:(?:[\s|,>=<→\u2013-]|to|through|and)++{_NUMBER})*",
+    re.I,
 )
 
 

@@ -1,24 +1,23 @@
 """Dependency changes, from a table such as Go's `name: v1 → v2` or from "Bump X from 1 to 2"."""
 
+import re
 from functools import lru_cache
-from re import IGNORECASE
 
 from releasefeed.api.release import Dependency, DependencyChange
 from releasefeed.api.versions import parse_version
 from releasefeed.notes.document.headings import Role
-from releasefeed.notes.patterns import Pattern
 
 _VERSION = r"`?([vV]?\d[\w.+-]{0,100}(?<!\.)|[0-9a-f]{7,40})`?"
 _ARROW = r"(?:→|-+>|=+>|➡\ufe0f?|\|)"
-_TABLE_LINE = Pattern(
+_TABLE_LINE = re.compile(
     rf"`?([\w@][^\s:`]{{0,200}}+)`?(?::| [|])? {_VERSION}(?: {_ARROW} {_VERSION})?(?: \*+new\*+| new)?"
 )
 _NAME = r"`?((?:(?!to |and |in )[\w@][\w@./-]{0,200}+ ){0,3}?[\w@][\w@./-]{0,200}+)`?"
-_BUMP = Pattern(
-    rf"""(bump|updat|upgrad|downgrad)(?:e|s|es|ed)?(?: up)?(?: the)?(?: version of| to| module| dependency)?
-    [ ](?!to ){_NAME}(?: (?:version|dependency|image|chart|module|library))?(?: from {_VERSION})?
-    (?: to(?: version)?| (?=v\d)) ?{_VERSION}(?![\w`])""",
-    IGNORECASE,
+_BUMP = re.compile(
+    r"(bump|updat|upgrad|downgrad)(?:e|s|es|ed)?(?: up)?(?: the)?(?: version of| to| module"
+    rf"| dependency)? (?!to ){_NAME}(?: (?:version|dependency|image|chart|module"
+    rf"|library))?(?: from {_VERSION})?(?: to(?: version)?| (?=v\d)) ?{_VERSION}(?![\w`])",
+    re.I,
 )
 _LONGEST_LINE = 300
 _WITHOUT_A_MOVE = {Role.FEATURE: DependencyChange.ADDED, Role.REMOVED: DependencyChange.REMOVED}

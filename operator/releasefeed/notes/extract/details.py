@@ -1,63 +1,64 @@
 """Facts that an entry states: resources, renames, impact and advisories."""
 
-from re import IGNORECASE
+import re
 
 from releasefeed.api.changes import Resource
 from releasefeed.api.finding import Rename
 from releasefeed.api.text import shorten
 from releasefeed.notes.document.blocks import Block
-from releasefeed.notes.patterns import Pattern
 
 _GROUP = r"(?:[a-z][a-z0-9-]{0,62}\.){1,5}[a-z]{2,10}"
 _API_VERSION = r"v\d{1,8}(?:(?:alpha|beta|api|preview)\d{0,8}){0,3}"
 _KIND = r"[A-Z][A-Za-z0-9]{2,80}"
 _FIELD = r"[A-Za-z][\w\[\]*]{0,80}(?:\.[A-Za-z\[][\w\[\]*]{0,80}){0,15}"
-_QUALIFIED = Pattern(
-    rf"""(?<![\w./-])({_GROUP})/(?:({_API_VERSION})/)?({_KIND})\b(?![/-])
-    (?:`?:? (?:[Pp]roperty|[Ff]ield) `?\.?({_FIELD}))?"""
+_QUALIFIED = re.compile(
+    rf"(?<![\w./-])({_GROUP})/(?:({_API_VERSION})/)?({_KIND})\b(?![/-])(?:`?:? (?:[Pp]roperty"
+    rf"|[Ff]ield) `?\.?({_FIELD}))?"
 )
-_PATH = Pattern(rf"(?<![\w./-])(?:({_KIND})(?:\.|`? `?\.?)|\.)?((?:[Ss]pec|[Ss]tatus)\.{_FIELD})")
-_NAMED_KIND = Pattern(
-    r"""(?<![\w./-])([A-Z]++[a-z0-9]++[A-Z][A-Za-z0-9]{0,80}+|(?<=`)[A-Z][a-z]++)`? (?:CRDs?|CRs?
-    |(?:custom )?resources?|objects?|kind)\b"""
+_PATH = re.compile(rf"(?<![\w./-])(?:({_KIND})(?:\.|`? `?\.?)|\.)?((?:[Ss]pec|[Ss]tatus)\.{_FIELD})")
+_NAMED_KIND = re.compile(
+    r"(?<![\w./-])([A-Z]++[a-z0-9]++[A-Z][A-Za-z0-9]{0,80}+|(?<=`)[A-Z][a-z]++)`? (?:CRDs?|CRs?"
+    r"|(?:custom )?resources?|objects?|kind)\b"
 )
-_MAY_NAME_KIND = Pattern(r"[ ](?:CR|resource|object|kind)")
-_IS_KIND = Pattern(r"[A-Z]+[a-z0-9]+[A-Z] | Cluster$ | Machine$")
-_TOKEN = r"""(?:`([^`]{1,200})`|"([^"\s]{1,200})"|(?<![\w./-])(--?[a-z][\w.-]{0,100}(?<!\.)
-    |(?=[\w/-]{1,60}[._][A-Za-z]|[A-Za-z][a-z]{1,60}[A-Z])[\w./-]{3,200}(?<!\.)))"""
+_MAY_NAME_KIND = re.compile(r"[ ](?:CR|resource|object|kind)")
+_IS_KIND = re.compile(r"[A-Z]+[a-z0-9]+[A-Z]|Cluster$|Machine$")
+_TOKEN = (
+    r'(?:`([^`]{1,200})`|"([^"\s]{1,200})"|(?<![\w./-])(--?[a-z][\w.-]{0,100}(?<!\.)'
+    r"|(?=[\w/-]{1,60}[._][A-Za-z]|[A-Za-z][a-z]{1,60}[A-Z])[\w./-]{3,200}(?<!\.)))"
+)
 _FILL = r"(?:[\w-]{1,30} ){0,3}?"
 # Each pattern with text that an entry must hold for it to be worth trying.
 _RENAMES = (
-    (("=>", "->", "→"), Pattern(rf"{_TOKEN} ?(?:=+>|-+>|→) ?{_TOKEN}")),
+    (("=>", "->", "→"), re.compile(rf"{_TOKEN} ?(?:=+>|-+>|→) ?{_TOKEN}")),
     (
         ("enam", "eplac", "Move", " move"),
-        Pattern(
-            rf"""\b(?i:renam|replac|mov)(?:e|es|ed|ing) {_FILL}{_TOKEN} {_FILL}(?:to|into|with|by|as) {_FILL}
-            {_TOKEN}"""
+        re.compile(
+            rf"\b(?i:renam|replac|mov)(?:e|es|ed|ing) {_FILL}{_TOKEN} {_FILL}(?:to|into|with|by"
+            rf"|as) {_FILL}{_TOKEN}"
         ),
     ),
     (
         (" from ",),
-        Pattern(
-            rf"""\b(?i:renamed?|moved?|changed? (?:\S+ ){{0,4}}(?:name|group|label|prefix)) (?:\S{{1,60}}
-            [ ]){{0,5}}?from {_TOKEN} to {_TOKEN}"""
+        re.compile(
+            r"\b(?i:renamed?|moved?|changed? (?:\S+ ){0,4}(?:name|group|label"
+            rf"|prefix)) (?:\S{{1,60}} ){{0,5}}?from {_TOKEN} to {_TOKEN}"
         ),
     ),
     (
         ("renamed", "moved to", "replaced", "favo", "now called", "now named"),
-        Pattern(
-            rf"""{_TOKEN} (?!and |or )(?:[\w-]{{1,30}}+ ){{0,9}}?(?:renamed (?:to|as|into)|moved to
-            |replaced (?:by|with)|in favou?r of|now (?:called|named)) (?:the )?{_TOKEN}"""
+        re.compile(
+            rf"{_TOKEN} (?!and |or )(?:[\w-]{{1,30}}+ ){{0,9}}?(?:renamed (?:to|as|into)|moved to"
+            rf"|replaced (?:by|with)|in favou?r of|now (?:called|named)) (?:the )?{_TOKEN}"
         ),
     ),
-    ((" is now ",), Pattern(rf"{_TOKEN} (?:flag|field|option) is now {_TOKEN}(?:\.|$)")),
+    ((" is now ",), re.compile(rf"{_TOKEN} (?:flag|field|option) is now {_TOKEN}(?:\.|$)")),
 )
-_MAY_RENAME = Pattern("|".join(cue for cues, _ in _RENAMES for cue in cues).replace(" ", "[ ]"))
-_IMPACT = Pattern(
+_MAY_RENAME = re.compile("|".join(cue for cues, _ in _RENAMES for cue in cues).replace(" ", "[ ]"))
+_IMPACT = re.compile(
     r"(?:^|(?<=\s))((?:(?:minimal|small|low|minor|moderate|medium|large|high|major) )?impact): *+(.+)",
-    IGNORECASE,
+    re.I,
 )
-_ADVISORY = Pattern(r"\b(?:CVE-\d{4}-\d{4,8}|GHSA(?:-[a-z0-9]{4}){3})\b")
+_ADVISORY = re.compile(r"\b(?:CVE-\d{4}-\d{4,8}|GHSA(?:-[a-z0-9]{4}){3})\b")
 _MOST = 200
 
 

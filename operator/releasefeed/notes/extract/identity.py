@@ -4,52 +4,50 @@ Users keep ids in Git, so `normalised` must not change. It drops markup, case, p
 pull request numbers, authors, commit hashes, backport prefixes and the labels that only classify an entry.
 """
 
+import re
 import unicodedata
-from re import IGNORECASE
 
 from releasefeed.api.text import shorten
 from releasefeed.notes.classify import sentences
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.inline import is_mentioned
 from releasefeed.notes.document.labels import Label, label_of
-from releasefeed.notes.patterns import Pattern
 
-_ONE_REFERENCE = r"""(?:(?:[\w.-]{1,60}+/[\w.-]{1,60}+|PR ?)?\#\#?\d++ | (?:GH-|!)\d++ | @[\w-]++(?:\[bot\])?
-    | (?=[a-f]*+\d)(?=\d*+[a-f])[0-9a-f]{7,40}+\b | https?://[^\s()]{1,200}/(?:pull|issues|merge_requests
-    |commit)/\w++)"""
-_REFERENCES = Pattern(
+_ONE_REFERENCE = (
+    r"(?:(?:[\w.-]{1,60}+/[\w.-]{1,60}+|PR ?)?\#\#?\d++|(?:GH-|!)\d++|@[\w-]++(?:\[bot\])?"
+    r"|(?=[a-f]*+\d)(?=\d*+[a-f])[0-9a-f]{7,40}+\b|https?://[^\s()]{1,200}/(?:pull|issues|merge_requests"
+    r"|commit)/\w++)"
+)
+_REFERENCES = re.compile(
     rf"""(?<![\w./-])(?:(?:by|in|thanks(?: to)?) (?=[@\#]|https?://\S{{1,200}}/pull/))?{_ONE_REFERENCE}"""
 )
-_TRAILER = Pattern(
-    rf""" ?(?:[(\[](?:[ ,|]*+{_ONE_REFERENCE}){{1,20}}+[ ,]*+[)\]]
-    | (?<![\w./-])(?:by @[\w-]++\S*+ in )?{_ONE_REFERENCE}(?=[ ,.]*+(?:$|[\#@(\[]|GH-)))"""
+_TRAILER = re.compile(
+    rf" ?(?:[(\[](?:[ ,|]*+{_ONE_REFERENCE}){{1,20}}+[ ,]*+[)\]]|(?<![\w./-])"
+    rf"(?:by @[\w-]++\S*+ in )?{_ONE_REFERENCE}(?=[ ,.]*+(?:$|[\#@(\[]|GH-)))"
 )
-_MAY_HOLD_REFERENCE = Pattern(r"[#@\d] | ://")
-_MAY_REFER = Pattern(r"[#@(\[G](?:(?<!G)\w|(?<=\[)\W|(?<=G)H-)")
+_MAY_HOLD_REFERENCE = re.compile(r"[#@\d]|://")
+_MAY_REFER = re.compile(r"[#@(\[G](?:(?<!G)\w|(?<=\[)\W|(?<=G)H-)")
 _BACKPORT_CUES = ("cherry", "backport", "(release", "[release", "sig ")
-_BACKPORT = Pattern(
-    r"""\b(?:automated )?(?:cherry[- ]?pick(?:ed)?|backport(?:ed)?)(?: (?:of|from))?(?: commit)?
-    (?= *+(?:$|[\W\d]))
-    | [(\[](?:(?:backport|cherry[- ]?pick)\b[^()\[\]]{0,40}|release[- /]v?\d[\w.]{0,20}
-    |SIG [^()\[\]]{1,200})[)\]]""",
-    IGNORECASE,
+_BACKPORT = re.compile(
+    r"\b(?:automated )?(?:cherry[- ]?pick(?:ed)?|backport(?:ed)?)(?: (?:of|from))?(?: commit)?(?= *+(?:$"
+    r"|[\W\d]))|[(\[](?:(?:backport|cherry[- ]?pick)\b[^()\[\]]{0,40}|release[- /]v?\d[\w.]{0,20}"
+    r"|SIG [^()\[\]]{1,200})[)\]]",
+    re.I,
 )
 _FLAG_CUES = ("breaking", "action required", ":warning:", ":boom:")
-_FLAG = Pattern(
-    r"""[(\[](?:breaking(?: change)?|action required)[)\]]
-    | \b(?:breaking(?: change)?|action required)(?=:|$)
-    | ^(?:breaking change|action required)\b
-    | :warning: | :boom:""",
-    IGNORECASE,
+_FLAG = re.compile(
+    r"[(\[](?:breaking(?: change)?|action required)[)\]]|\b(?:breaking(?: change)?|action required)(?=:|$)"
+    r"|^(?:breaking change|action required)\b|:warning:|:boom:",
+    re.I,
 )
-_LEADING_FLAG = Pattern(r"(?i:action required|breaking(?: change)?)[ .!-]++(?=[A-Z`])")
-_WORD = Pattern(r"\w++(?:[./-]\w++)*+ | [<>]=?")
-_NUMBER = Pattern(r"(?:(?:(?<![\w.-])[\w.-]{1,60}+/[\w.-]{1,60}+)?\#|GH-)(\d{1,9})\b")
-_GOES_ON = Pattern(r"[ ](?!by |thanks)[a-z]++ ")
-_BRACKETED_NUMBER = Pattern(r"[(\[](?:\#|GH-|!)(\d{1,9})\b")
+_LEADING_FLAG = re.compile(r"(?i:action required|breaking(?: change)?)[ .!-]++(?=[A-Z`])")
+_WORD = re.compile(r"\w++(?:[./-]\w++)*+|[<>]=?")
+_NUMBER = re.compile(r"(?:(?:(?<![\w.-])[\w.-]{1,60}+/[\w.-]{1,60}+)?\#|GH-)(\d{1,9})\b")
+_GOES_ON = re.compile(r"[ ](?!by |thanks)[a-z]++ ")
+_BRACKETED_NUMBER = re.compile(r"[(\[](?:\#|GH-|!)(\d{1,9})\b")
 _CONNECTIVES = ("Additionally, ", "Also, ", "Furthermore, ", "Moreover, ", "Finally, ", "Accordingly, ")
-_PLAIN_WORD = Pattern(r"[a-z]++ ")
-_ADDRESS = Pattern(r" \(https?://[^\s()]++\)")
+_PLAIN_WORD = re.compile(r"[a-z]++ ")
+_ADDRESS = re.compile(r" \(https?://[^\s()]++\)")
 _TITLE_LENGTH = 160
 # How much of a text its title depends on.
 TITLE_REACH = 4 * _TITLE_LENGTH

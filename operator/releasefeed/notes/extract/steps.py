@@ -1,21 +1,24 @@
 """A migration's steps and commands. A numbered list is a procedure only if it tells the reader to act."""
 
+import re
+
 from releasefeed.api.finding import Step
 from releasefeed.api.text import shorten
 from releasefeed.notes.classify import sentences
 from releasefeed.notes.classify.wording import migrations
 from releasefeed.notes.document.blocks import Block, Shape
-from releasefeed.notes.patterns import Pattern
 
 TOOL = (
     r"(?:kubectl|helm|kustomize|docker|curl|terraform|tofu|flux|argocd|kops|oc|az|aws|gcloud|sed|git|velero"
     r"|[a-z]{2,20}(?:ctl|adm))"
 )
-ABOUT_UPGRADING = Pattern(r"\b(?:[Uu]pgrad|[Mm]igrat)\w+")
+ABOUT_UPGRADING = re.compile(r"\b(?:[Uu]pgrad|[Mm]igrat)\w+")
 _SHELLS = frozenset({"sh", "bash", "shell", "zsh", "console", "shell-session", "powershell", "pwsh", "cmd"})
-_COMMAND = Pattern(rf"\s*+(?:#.*+\s*+)*+(?:\$ |sudo |export |for \w+ in |{TOOL} )")
-_RUN = Pattern(rf"\b(?i:run(?:ning)?|execute)\b[^`.]{{0,30}}`([^`\s]++ [^`]++)` | `({TOOL} [^`\s]++ [^`]++)`")
-_PROMPT = Pattern(r"(?m)^\$ ")
+_COMMAND = re.compile(rf"\s*+(?:#.*+\s*+)*+(?:\$ |sudo |export |for \w+ in |{TOOL} )")
+_RUN = re.compile(
+    rf"\b(?i:run(?:ning)?|execute)\b[^`.]{{0,30}}`([^`\s]++ [^`]++)`|`({TOOL} [^`\s]++ [^`]++)`"
+)
+_PROMPT = re.compile(r"(?m)^\$ ")
 _LONGEST = 16_000
 
 

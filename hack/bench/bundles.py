@@ -3,7 +3,7 @@
     python -m hack.bench.bundles FOLDER [MEGABYTES]
 
 Each kind has two API versions with a storage twin, deep objects, and more description than schema. The new
-bundle rewords descriptions everywhere, and breaks something in every tenth kind.
+bundle rewords descriptions everywhere, breaks something in every tenth kind, and turns a gate on.
 """
 
 import random
@@ -33,12 +33,26 @@ PLANTED = {
 }
 # Stands where the two bundles are worded differently.
 EDITION = "@edition@"
+CONTROLLER = """---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: cloud-controller
+spec:
+  template:
+    spec:
+      containers:
+      - name: manager
+        image: registry.example/cloud
+        args:
+        - --feature-gates=Guard=${EXP_GUARD:=@state@}
+"""
 
 
 class Bundles(NamedTuple):
     old: Path
     new: Path
-    # How many resources a complete comparison lists, by the name of the change.
+    # How many resources or subjects a complete comparison lists, by the name of the change.
     expected: dict[str, int]
 
 
@@ -46,6 +60,9 @@ def write_bundles(folder: Path, megabytes: float = 60, seed: int = 0) -> Bundles
     rng, expected = random.Random(seed), Counter[str]()
     paths = folder / "old.yaml", folder / "new.yaml"
     with paths[0].open("w", encoding="utf-8") as old, paths[1].open("w", encoding="utf-8") as new:
+        for file, state in ((old, "false"), (new, "true")):
+            file.write(CONTROLLER.replace("@state@", state))
+        expected["GateDefaultChanged"] = 1
         number = 0
         while old.tell() < megabytes * 1_000_000:
             change = list(PLANTED)[number // 10 % len(PLANTED)] if number % 10 == 0 else None

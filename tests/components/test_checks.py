@@ -132,7 +132,7 @@ def test_each_flavour_of_a_workload_is_compared(tmp_path):
 def test_an_address_flag_that_goes_takes_its_port_along(tmp_path):
     removed, ports = findings(tmp_path, workload("--metrics=localhost:8080"), workload("--diagnostics=:8443"))
     assert (removed.change, ports.change) == ("FlagRemoved", "PortChanged")
-    assert "loses port 8080 (--metrics), and now has 8443 (--diagnostics)" in ports.description
+    assert "lose port 8080 (--metrics); the new release has 8443 (--diagnostics)" in ports.description
 
 
 def test_more_logging_is_informational(tmp_path):

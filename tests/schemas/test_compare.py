@@ -237,8 +237,9 @@ def test_the_old_crd_api_is_read(tmp_path):
         ("[" * 1000, Reason.TOO_LARGE, "100 levels"),
         ("a: &a [x]\n" + "a: &a [*a, *a]\n" * 60, Reason.TOO_LARGE, "aliases"),
         (yaml.dump(crd()) + yaml.dump(crd(kind="Gadget")), Reason.INVALID_CONTENT, "put --- between"),
+        (json.dumps(crd(*(version(name=f"v{n}") for n in range(65)))), Reason.TOO_LARGE, "64 API versions"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bad_input_is_an_error_and_never_a_result(tmp_path, side, text, reason, message):
     sides = [[write(tmp_path / "good.yaml", crd())]] * 2
@@ -267,8 +268,8 @@ def test_missing_and_oversized_files_are_refused(tmp_path):
 def test_everything_planted_in_generated_bundles_is_found(tmp_path):
     old, new, expected = write_bundles(tmp_path, megabytes=13)
     found = compare_crds([old], [new]).breaking_changes
-    assert {finding.change: len(finding.resources) for finding in found} == expected
-    assert len(expected) == 5
+    assert {finding.change: len(finding.resources or finding.subjects) for finding in found} == expected
+    assert len(expected) == 6
 
 
 WIDE, NARROW = fields(size=STRING, legacy=STRING), fields(size=STRING)

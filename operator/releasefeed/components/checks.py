@@ -171,7 +171,8 @@ def container_port_changed(sides: Sides) -> Iterator[ComponentDifference]:
         declared = {port for container in new.containers for port in container.ports}
         by_flag = {port for container in new.containers for port in _ports_in_flags(container)}
         numbers = {port.number for port in declared | by_flag}
-        offer = _now_has({port for port in declared | by_flag if not _FOR_PROBES.search(port.name)})
+        by_number = {port.number: port for port in (*sorted(by_flag), *sorted(declared))}
+        offer = _instead({port for port in by_number.values() if not _FOR_PROBES.search(port.name)})
         for before, after in paired_containers(old, new):
             if after is None:
                 continue
@@ -183,7 +184,7 @@ def container_port_changed(sides: Sides) -> Iterator[ComponentDifference]:
                 if port.number not in numbers and Setting(SubjectType.FLAG, port.name) not in after.settings
             ]
             for port in (each for each in lost if not _FOR_PROBES.search(each.name)):
-                detail = f"{old.name} loses port {_written(port)}{offer}."
+                detail = f"The pods lose port {_written(port)}{offer}."
                 yield _port_changed(_whoever_runs(old), port, detail)
                 if port.name.startswith("--"):
                     flag = _subject(before, Setting(SubjectType.FLAG, port.name), Affects.EITHER)
@@ -208,7 +209,7 @@ def service_port_changed(sides: Sides) -> Iterator[ComponentDifference]:
             if not _is_lost(port, ports, numbers) or (old and _went_with_container(target, old, new)):
                 continue
             subject = Subject(type=SubjectType.KIND, name="Service", affects=Affects.EITHER)
-            detail = f"The Service {service.name} loses port {_written(port)}{_now_has(ports)}."
+            detail = f"The Service {service.name} loses port {_written(port)}{_instead(ports)}."
             yield _port_changed(_whoever_runs(old) if old else subject, port, detail)
 
 
@@ -314,5 +315,5 @@ def _written(port: Port) -> str:
     return f"{port.number} ({port.name})" if port.name else port.number
 
 
-def _now_has(ports: set[Port]) -> str:
-    return f", and now has {', '.join(map(_written, sorted(ports)[:8]))}" if ports else ""
+def _instead(ports: set[Port]) -> str:
+    return f"; the new release has {', '.join(map(_written, sorted(ports)[:8]))}" if ports else ""

@@ -106,6 +106,8 @@ def _finding(group: list[ComponentDifference]) -> Finding:
         "detail": group[0].detail,
     }
     title, meaning = (text.format(**words) for text in _TEXTS[change])
+    if change is ManifestChange.GATE_DEFAULT_CHANGED and first.value is None:
+        title = f"The new feature gate {first.name} is on by default"
     more = [each for each in details[:_SHOWN_DETAILS] if each not in title]
     return Finding(
         id=finding_id(digest([change, sorted(by_identity), sorted({each.evidence for each in group})])),

@@ -21,6 +21,8 @@ from releasefeed.schemas.kustomizations import absolute, left_out_by_kustomize
 _CRD = "CustomResourceDefinition"
 # Loaded, a document takes many times its size. The API server takes no CRD of even a fifth of this.
 _LONGEST_DOCUMENT = 16 * MIB
+# Each is compared with the storage version, and with a new one.
+_MOST_VERSIONS = 64
 _MARKUP = re.compile(r"\s*<(?:!|\?xml|html|head|body)", re.IGNORECASE)
 # Where apiextensions.k8s.io/v1beta1 kept what is now given for each version.
 _SHARED_IN_V1BETA1 = {
@@ -99,6 +101,8 @@ class Bundle:
             metadata = manifest.get("metadata")
             self._fragments[str(metadata.get("name") if isinstance(metadata, dict) else None)] = where
             return None
+        if len(spec["versions"]) > _MOST_VERSIONS:
+            raise FeedError(Reason.TOO_LARGE, f"{where} has a CRD with over {_MOST_VERSIONS} API versions")
         self.note(key)
         return key, spec
 

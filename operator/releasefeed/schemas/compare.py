@@ -14,6 +14,7 @@ from releasefeed.api.changes import ManifestChange
 from releasefeed.api.comparison import Comparison
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import CRD_BYTES, MIB
+from releasefeed.api.sizes import stored_size
 from releasefeed.api.subjects import Subject
 from releasefeed.api.text import printable
 from releasefeed.components.findings import compare_components
@@ -24,6 +25,7 @@ from releasefeed.schemas.bundles import Bundle, CrdKey, malformed
 from releasefeed.schemas.crds import Spec, compare_crd
 from releasefeed.schemas.difference import Difference, KindVersion
 from releasefeed.schemas.findings import findings_of
+from releasefeed.schemas.moved_fields import MovedFields
 from releasefeed.schemas.moves import move_of, version_added
 from releasefeed.schemas.resolve import NameResolver
 
@@ -44,7 +46,7 @@ def compare_crds(
     `mentioned` are the names in the notes, to be resolved while the CRDs are at hand.
     """
     before, after = Bundle(old, names and names[0]), Bundle(new, names and names[1])
-    resolver = NameResolver(mentioned)
+    resolver, moved_fields = NameResolver(mentioned), MovedFields()
     # By CRD, so that the last of two definitions counts, as it does when they are applied.
     differences: dict[CrdKey, set[tuple[KindVersion, Difference]]] = {}
     moves: dict[CrdKey, list[Subject]] = {}
@@ -58,12 +60,15 @@ def compare_crds(
             if old_spec and not new_spec:
                 removed.append(key)
             elif old_spec and new_spec and old_spec is not new_spec:
-                moves[key] = move_of(old_spec, new_spec)
+                moves[key] = move_of(old_spec, new_spec, moved_fields)
+                weight += stored_size(moves[key])
                 for place, difference in compare_crd(old_spec, new_spec):
                     differences[key].add((place, difference))
                     if (weight := weight + _weight(difference)) > CRD_BYTES:
-                        message = f"{before.name} and {after.name} differ too much; compare fewer CRDs"
-                        raise FeedError(Reason.TOO_LARGE, message)
+                        break
+                if weight > CRD_BYTES:
+                    message = f"{before.name} and {after.name} differ too much; compare fewer CRDs"
+                    raise FeedError(Reason.TOO_LARGE, message)
         except (TypeError, AttributeError, KeyError, ValueError) as error:
             raise malformed(key, before, after) from error
     successors = Successors(

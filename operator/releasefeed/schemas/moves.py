@@ -12,14 +12,14 @@ from releasefeed.api.text import counted, printable
 from releasefeed.components.wording import as_line, listed
 from releasefeed.manifests.paths import write_path
 from releasefeed.schemas.crds import Spec, place_of, served_versions
-from releasefeed.schemas.moved_fields import moved_fields
+from releasefeed.schemas.moved_fields import MovedFields
 
 _KUBERNETES_VERSION = re.compile(r"v(\d{1,9})(?:(alpha|beta)(\d{1,9}))?")
 # More than a finding has room for, so that cutting here always shows.
 _MOST_FIELDS = 2000
 
 
-def move_of(old: Spec, new: Spec) -> list[Subject]:
+def move_of(old: Spec, new: Spec, fields: MovedFields) -> list[Subject]:
     """If the kind gains a served version: each version that it served before, and its fields that move."""
     before, after = served_versions(old), served_versions(new)
     if not (added := after.keys() - before.keys()):
@@ -38,7 +38,7 @@ def move_of(old: Spec, new: Spec) -> list[Subject]:
             kind=kind,
         )
         subjects.append(subject)
-        for path, to in islice(moved_fields(schema, after[target]), _MOST_FIELDS):
+        for path, to in islice(fields.between(schema, after[target]), _MOST_FIELDS):
             field = {"type": SubjectType.FIELD, "name": write_path(path), "to": to and write_path(to)}
             subjects.append(subject.model_copy(update=field))
     return subjects

@@ -104,8 +104,8 @@ def _cluster_api_operator(upgrade: _Upgrade) -> None:
 
 def _helm(upgrade: _Upgrade) -> None:
     hop, preset = upgrade.hop, upgrade.preset
-    if preset and preset.chart:
-        chart = shlex.join([preset.chart, "--repo", preset.repository])
+    if preset and preset.chart and preset.chart_repository:
+        chart = shlex.join([preset.chart, "--repo", preset.chart_repository])
     else:
         chart = '"${CHART:?}"'
         hop.preparations.append(

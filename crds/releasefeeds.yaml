@@ -695,8 +695,12 @@ spec:
                                     items:
                                       type: object
                                       required:
+                                      - kind
                                       - from
                                       properties:
+                                        kind:
+                                          description: The kind that has the field.
+                                          type: string
                                         from:
                                           description: A path that the objects set in the old API version.
                                           type: string

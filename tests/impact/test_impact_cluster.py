@@ -67,7 +67,7 @@ def test_an_object_is_named_until_it_is_fixed(provider):
     provider.install()
     provider.apply("west", {"size": 9})
     provider.apply("east", {"size": 1})
-    named = {"kind": "Widget", "namespace": provider.namespace, "name": "west"}
+    named = {"kind": "Widget", "namespace": provider.namespace, "name": "west", "fields": ["spec.size"]}
     assert provider.limit_impact().to_json() == {"count": 1, "objects": [named]}
 
     provider.apply("west", {"size": 5})
@@ -121,7 +121,7 @@ def test_a_version_in_stored_versions_is_affected_without_any_object(provider):
     change = provider.crd(version(), OLD), provider.crd()
     name = f"widgets.{provider.group}"
     assert provider.impact(*change).to_json()["objects"] == [
-        {"kind": "CustomResourceDefinition", "name": name}
+        {"kind": "CustomResourceDefinition", "name": name, "fields": ["status.storedVersions"]}
     ]
 
     trim = '{"status": {"storedVersions": ["v1"]}}'

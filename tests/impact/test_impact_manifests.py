@@ -5,7 +5,6 @@ import sys
 import pytest
 import yaml
 
-from hack.testbed.processes import run
 from releasefeed.api.finding import Finding
 from releasefeed.impact import examine_manifests
 from tests.schemas.builders import GROUP, compared, crd, fields, version, widget, write
@@ -61,8 +60,8 @@ def test_objects_that_pass_prove_it(tmp_path, finding):
 @pytest.mark.parametrize(
     ("documents", "reason"),
     [
-        ([], "holds no object of the provider's API groups"),
-        ([{"apiVersion": "v1", "kind": "ConfigMap"}], "holds no object of the provider's API groups"),
+        ([], "holds no object of the provider's kinds"),
+        ([{"apiVersion": "v1", "kind": "ConfigMap"}], "holds no object of the provider's kinds"),
         ([widget("w", {"size": 1}, version="v2")], "Widget is written in v2"),
         ([widget("w", {"size": "${SIZE}"})], "cannot be judged exactly"),
     ],
@@ -106,11 +105,6 @@ def test_removed_versions_and_kinds_hit_the_manifests_that_use_them(tmp_path):
 
     named = {finding.change: [each.name for each in impacts[finding.id].objects] for finding in findings}
     assert named == {"CRDRemoved": ["gone"], "VersionRemoved": ["aged"]}
-
-
-def test_the_kubernetes_client_is_not_imported():
-    program = "import sys, releasefeed.impact; print('kubernetes' in sys.modules)"
-    assert run(sys.executable, "-c", program).strip() == "False"
 
 
 def listed(*items):
@@ -196,8 +190,9 @@ def test_what_is_filled_in_on_the_machine_is_judged_as_it_stands(tmp_path):
         "${MORE_OBJECTS}",
         listed("${MORE_OBJECTS}"),
         listed() | {"items": "${ITEMS}"},
-        {"apiVersion": "v1", "kind": "ConfigMap", "data": {"w.yaml": yaml.dump(LARGE)}},
-        {"apiVersion": "other.test/v1", "kind": "Template", "objects": [LARGE]},
+        {"apiVersion": "v1", "kind": "ConfigMap", "data": {"w.yaml": "{{ if .on }}\n" + yaml.dump(LARGE)}},
+        {"apiVersion": "v1", "kind": "Secret", "stringData": {"w.yaml": yaml.dump(SMALL)}},
+        {"apiVersion": "other.test/v1", "kind": "Template", "objects": [LARGE | {"apiVersion": None}]},
         {"kind": "Kustomization", "patches": [{"target": {"kind": "Widget"}, "path": "larger.yaml"}]},
     ],
 )

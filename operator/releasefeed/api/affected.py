@@ -41,6 +41,7 @@ class AffectedObject(Model):
 
 
 class FieldMove(Model):
+    kind: str = Field(description="The kind that has the field.")
     from_: str = Field(alias="from", description="A path that the objects set in the old API version.")
     to: str | None = Field(None, description="Its path in the new version, if the schemas show one.")
 

@@ -1,13 +1,17 @@
 """Reading a provider's CRDs and objects from the cluster.
 
-CRDs are listed by name only and fetched when needed: Azure Service Operator's come to tens of megabytes.
+CRDs are listed by name only, and each is fetched once for as long as it stays the same: a provider's may come
+to tens of megabytes.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
+from itertools import islice
+from typing import Any
 from urllib.parse import quote
 
 from releasefeed.api.model import Json
@@ -15,6 +19,11 @@ from releasefeed.cluster.client import Cluster, ClusterError, path_of
 
 _CRDS = ("apiextensions.k8s.io/v1", "customresourcedefinitions")
 _CRD_RESOURCE = "customresourcedefinitions.apiextensions.k8s.io"
+_FREE_FORM = ("x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource")
+# By which Grafana's sidecar finds the ConfigMaps that hold dashboards.
+_DASHBOARD_LABEL = "grafana_dashboard"
+_READ_AHEAD = 500
+_FETCHERS = 4
 
 
 class UnreadableError(Exception):
@@ -41,6 +50,12 @@ class InstalledKind:
     stored: frozenset[str]
     # False if all versions are the same data under another apiVersion.
     converts: bool
+    # Whether its schema has room for an object of another kind.
+    embeds: bool = False
+
+
+# By the CRD's name, with the uid and resourceVersion that it had. All feeds share it.
+_summaries: dict[str, tuple[tuple[str, str], InstalledKind]] = {}
 
 
 class Objects:
@@ -48,35 +63,36 @@ class Objects:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._names: dict[str, list[str]] | None = None
-        self._kinds: dict[str, InstalledKind | None] = {}
+        self._crds: dict[str, list[Json]] | None = None
         self._discovered: dict[str, Json] = {}
 
-    def crd_names(self) -> dict[str, list[str]]:
-        """By API group."""
+    def crd_groups(self) -> dict[str, list[Json]]:
+        """The metadata of the CRDs, by API group."""
         # Not a cached_property, which on Python 3.11 has one lock for all instances, and so for all feeds.
-        if self._names is None:
-            names = defaultdict(list)
+        if self._crds is None:
+            crds = defaultdict(list)
             with _reading("list", _CRD_RESOURCE):
                 for crd in self._cluster.items(path_of(*_CRDS), metadata_only=True):
-                    name = crd["metadata"]["name"]
-                    names[name.partition(".")[2]].append(name)
-            self._names = dict(names)
-        return self._names
+                    crds[crd["metadata"]["name"].partition(".")[2]].append(crd["metadata"])
+            self._crds = dict(crds)
+        return self._crds
 
-    def installed(self, group: str, kind: str) -> InstalledKind | None:
-        # A plural nearly always starts like its kind, so the first CRD fetched is the right one.
-        stem = kind.lower()[:-1]
-        for name in sorted(
-            self.crd_names().get(group, ()), key=lambda each: (not each.startswith(stem), len(each))
-        ):
-            if name not in self._kinds:
-                with _reading("get", _CRD_RESOURCE):
-                    crd = self._cluster.get(path_of(*_CRDS, name=name))
-                self._kinds[name] = _installed(crd) if crd else None
-            if (found := self._kinds[name]) and found.kind == kind:
-                return found
-        return None
+    def installed(self, groups: Iterable[str]) -> list[InstalledKind]:
+        listed = [metadata for group in groups for metadata in self.crd_groups().get(group, ())]
+        with ThreadPoolExecutor(_FETCHERS) as pool:
+            return [kind for kind in pool.map(self._summary, listed) if kind]
+
+    def _summary(self, metadata: Json) -> InstalledKind | None:
+        revision, kind = _summaries.get(metadata["name"], (None, None))
+        if revision == _revision(metadata):
+            return kind
+        with _reading("get", _CRD_RESOURCE):
+            crd = self._cluster.get(path_of(*_CRDS, name=metadata["name"]))
+        if crd is None:
+            return None
+        kind = _installed(crd)
+        _summaries[kind.name] = _revision(crd["metadata"]), kind
+        return kind
 
     def discovered(self, group: str, kind: str) -> InstalledKind | None:
         """As much of `installed` as API discovery tells anyone: no stored and no unserved versions."""
@@ -109,8 +125,31 @@ class Objects:
         return self._discovered[path]
 
     def of(self, kind: InstalledKind, version: str, namespace: str | None) -> Iterator[Json]:
-        with _reading("list", kind.name):
-            yield from self._cluster.items(path_of(f"{kind.group}/{version}", kind.plural, namespace))
+        """The API server makes the next page while the caller works through this one."""
+        items = self._cluster.items(path_of(f"{kind.group}/{version}", kind.plural, namespace))
+        with _reading("list", kind.name), ThreadPoolExecutor(1) as pool:
+            page = list(islice(items, _READ_AHEAD))
+            while len(page) == _READ_AHEAD:
+                following = pool.submit(list, islice(items, _READ_AHEAD))
+                yield from page
+                page = following.result()
+            yield from page
+
+    def dashboards(self, namespace: str | None) -> Iterator[Json]:
+        with _reading("list", "configmaps"):
+            yield from self._cluster.items(path_of("v1", "configmaps", namespace), selector=_DASHBOARD_LABEL)
+
+
+def _revision(metadata: Json) -> tuple[str, str]:
+    return metadata["uid"], metadata["resourceVersion"]
+
+
+def _has_free_form(schema: Any) -> bool:
+    if not isinstance(schema, dict):
+        return False
+    fields = (child for name, child in schema.get("properties", {}).items() if name != "status")
+    below = [*fields, schema.get("items"), schema.get("additionalProperties")]
+    return any(map(schema.get, _FREE_FORM)) or any(map(_has_free_form, below))
 
 
 def _installed(crd: Json) -> InstalledKind:
@@ -126,6 +165,9 @@ def _installed(crd: Json) -> InstalledKind:
         storage=next(version["name"] for version in spec["versions"] if version["storage"]),
         stored=frozenset(crd.get("status", {}).get("storedVersions") or ()),
         converts=spec.get("conversion", {}).get("strategy") == "Webhook",
+        embeds=any(
+            _has_free_form(each.get("schema", {}).get("openAPIV3Schema")) for each in spec["versions"]
+        ),
     )
 
 

@@ -1,114 +1,119 @@
-"""What the findings ask about each kind, and the answers so far, wherever the objects come from."""
+"""What the findings ask, and the answers so far, wherever the objects come from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from releasefeed.api.affected import Affected, AffectedObject
-from releasefeed.api.changes import ManifestChange, Resource
-from releasefeed.api.finding import Basis, Finding
-from releasefeed.api.model import Json
+from releasefeed.api.affected import Affected, AffectedObject, FieldMove
+from releasefeed.api.changes import ManifestChange
+from releasefeed.api.finding import Finding
+from releasefeed.api.subjects import Affects, Subject, SubjectType
 from releasefeed.api.text import printable, shorten
-from releasefeed.impact.fields import FieldMatcher
+from releasefeed.impact.examined import ObjectRef
 from releasefeed.schemas.match import Match
 
 _NAMED_MANAGERS = 20
-_NAMED_DOUBTS = 3
-_ABOUT_A_VERSION = (
-    ManifestChange.VERSION_REMOVED,
-    ManifestChange.VERSION_UNSERVED,
-    ManifestChange.VERSION_DEPRECATED,
-)
-_ABOUT_EVERY_OBJECT = (ManifestChange.CRD_REMOVED, ManifestChange.SCOPE_CHANGED, ManifestChange.STORAGE_MOVED)
+_NAMED_REASONS = 3
 _UNSURE = "some of the objects named cannot be judged exactly as the API server will; try them by hand"
+_NEED_THE_WHOLE = (ManifestChange.FIELD_REQUIRED, ManifestChange.DEFAULT_CHANGED, ManifestChange.RULE_ADDED)
 
 
-class Hit(NamedTuple):
-    file: str
-    line: int
-    kind: str
-    namespace: str
-    name: str
-    group: str
+class Limits(NamedTuple):
+    """How much of a finding's answer is named. None is all."""
+
+    objects: int | None = None
+    fields: int | None = None
+    moves: int | None = None
 
 
-@dataclass
-class _Tally:
-    hits: set[Hit] = field(default_factory=set)
-    managers: set[str] = field(default_factory=set)
-    doubts: set[str] = field(default_factory=set)
+@dataclass(eq=False)
+class Question:
+    """One subject of a finding, or for a change in the CRDs all its resources."""
 
-    def affected(self, most: int | None) -> Affected:
-        doubts = sorted(self.doubts)
-        if len(doubts) > _NAMED_DOUBTS:
-            doubts[_NAMED_DOUBTS:] = [f"and {len(doubts) - _NAMED_DOUBTS} more"]
+    tally: "Tally"
+    subject: Subject | None = None
+
+    @property
+    def affects(self) -> Affects:
+        return (self.subject and self.subject.affects) or Affects.SET
+
+    @property
+    def needs_whole_object(self) -> bool:
+        """Whether what an object leaves out can decide it."""
+        return self.affects is not Affects.SET or self.tally.finding.change in _NEED_THE_WHOLE
+
+
+class Answer(NamedTuple):
+    """A matcher's answer about one object, unless it is certainly no."""
+
+    question: Question
+    match: Match = Match.HIT
+    field: str = ""
+    manager: str = ""
+
+
+class Tally:
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+        self._fields: dict[ObjectRef, set[str]] = defaultdict(set)
+        self._managers: set[str] = set()
+        self._answered: dict[Question, Match] = {}
+        self._unproved: set[str] = set()
+        self._forbidden = False
+
+    def record(self, ref: ObjectRef, answer: Answer) -> None:
+        self._fields[ref].add(answer.field)
+        if answer.manager:
+            self._managers.add(answer.manager)
+        if answer.match is Match.UNSURE:
+            self._unproved.add(_UNSURE)
+        if self._answered.get(answer.question) is not Match.HIT:
+            self._answered[answer.question] = answer.match
+
+    def leave_unproved(self, reason: str, *, forbidden: bool = False) -> None:
+        self._unproved.add(reason)
+        self._forbidden |= forbidden
+
+    def affected(self, limits: Limits) -> Affected:
+        reasons = sorted(self._unproved)
+        if len(reasons) > _NAMED_REASONS:
+            reasons[_NAMED_REASONS:] = [f"and {len(reasons) - _NAMED_REASONS} more"]
         objects = [
             AffectedObject(
-                kind=hit.kind,
-                namespace=printable(hit.namespace) or None,
-                name=printable(hit.name),
-                file=printable(hit.file) or None,
-                line=hit.line or None,
+                kind=printable(ref.kind),
+                namespace=printable(ref.namespace) or None,
+                name=printable(ref.name),
+                file=printable(ref.file) or None,
+                line=ref.line or None,
+                fields=_named(self._fields[ref], limits.fields, 256),
             )
-            for hit in sorted(self.hits)[:most]
+            for ref in sorted(self._fields)[: limits.objects]
         ]
-        managers = [shorten(printable(name), 128) for name in sorted(self.managers)[:_NAMED_MANAGERS]]
-        unproved = printable("; ".join(doubts)) or None
-        return Affected(count=len(self.hits), objects=objects, managers=managers or None, unproved=unproved)
+        return Affected(
+            count=len(self._fields),
+            objects=objects,
+            managers=_named(self._managers, _NAMED_MANAGERS, 128),
+            moves=self._moves()[: limits.moves] or None,
+            unproved=printable("; ".join(reasons)) or None,
+            subjects=[each.subject for each in self._answered if each.subject],
+            forbidden=self._forbidden,
+        )
+
+    def _moves(self) -> list[FieldMove]:
+        if self.finding.change is not ManifestChange.VERSION_ADDED:
+            return []
+        hit = (each.subject for each, match in self._answered.items() if match is Match.HIT)
+        moves = {
+            (each.kind or "", each.name): each.to for each in hit if each and each.type is SubjectType.FIELD
+        }
+        return [FieldMove(kind=kind, from_=path, to=moves[kind, path]) for kind, path in sorted(moves)]
 
 
-class Questions:
-    """All that the findings ask about one kind, and where the answers go."""
-
-    def __init__(self, tallies: dict[str, _Tally]) -> None:
-        self._tallies = tallies
-        self.judges: dict[str, FieldMatcher] = defaultdict(FieldMatcher)
-        # By finding id: the versions whose fields it is about.
-        self.field_versions: dict[str, set[str]] = defaultdict(set)
-        self.about_version: list[tuple[str, ManifestChange, str]] = []
-        self.about_every_object: dict[str, ManifestChange] = {}
-        self.ids: set[str] = set()
-
-    def add(self, finding: Finding, resource: Resource) -> None:
-        self.ids.add(finding.id)
-        if finding.change in _ABOUT_A_VERSION:
-            self.about_version.append((finding.id, finding.change, resource.version))
-        elif finding.change in _ABOUT_EVERY_OBJECT or not resource.version:
-            self.about_every_object[finding.id] = finding.change
-        else:
-            self.judges[resource.version].add(finding.id, finding.change, resource)
-            self.field_versions[finding.id].add(resource.version)
-
-    def judge(self, subject: Json, hit: Hit, versions: Iterable[str], *, live: bool) -> None:
-        for finding_id in self.about_every_object:
-            self._tallies[finding_id].hits.add(hit)
-        for version in versions:
-            for finding_id, outcome in self.judges[version].outcomes(subject, live=live).items():
-                self._tallies[finding_id].hits.add(hit)
-                if outcome is Match.UNSURE:
-                    self._tallies[finding_id].doubts.add(_UNSURE)
+def leave_unproved(tallies: Iterable[Tally], reason: str, *, forbidden: bool = False) -> None:
+    for tally in tallies:
+        tally.leave_unproved(reason, forbidden=forbidden)
 
 
-class Examination:
-    def __init__(self, findings: Sequence[Finding]) -> None:
-        self.tallies: dict[str, _Tally] = {}
-        self.kinds: dict[tuple[str, str], Questions] = defaultdict(lambda: Questions(self.tallies))
-        for finding in findings:
-            if finding.basis is not Basis.SCHEMA:
-                continue
-            tally = self.tallies.setdefault(finding.id, _Tally())
-            if finding.truncated or not finding.resources:
-                tally.doubts.add("the finding was cut for size, so not all of its paths were examined")
-            try:
-                for resource in finding.resources:
-                    self.kinds[resource.group, resource.kind].add(finding, resource)
-            except ValueError:
-                tally.doubts.add("the finding's constraint cannot be read")
-
-    def doubt(self, reason: str, ids: Iterable[str] | None = None) -> None:
-        for finding_id in self.tallies if ids is None else ids:
-            self.tallies[finding_id].doubts.add(reason)
-
-    def result(self, most: int | None) -> dict[str, Affected]:
-        return {finding_id: tally.affected(most) for finding_id, tally in self.tallies.items()}
+def _named(names: Iterable[str], most: int | None, length: int) -> list[str] | None:
+    return [shorten(printable(name), length) for name in sorted(filter(None, names))[:most]] or None

@@ -406,6 +406,68 @@ spec:
             description: What the operator found.
             type: object
             properties:
+              latestVersion:
+                description: The highest stable release; a prerelease only if there is no other.
+                type: string
+              releases:
+                description: How many ProviderReleases the feed has.
+                type: integer
+              skipped:
+                description: How many tags were not releases of this line.
+                type: integer
+              otherPrefixes:
+                description: The tag prefixes among those skipped.
+                type: array
+                items:
+                  type: string
+              leftOut:
+                description: The first of the files that are part of no release.
+                type: array
+                items:
+                  type: string
+              checkpoint:
+                description: The operator's own record of the last read.
+                type: object
+                properties:
+                  inputs:
+                    description: A hash of the spec and the readers' versions.
+                    type: string
+                  source:
+                    description: A hash of where the notes were read.
+                    type: string
+                  configMap:
+                    description: A hash of the ConfigMap that was read.
+                    type: string
+                  validators:
+                    description: The ETags of the source's answers.
+                    type: object
+                    additionalProperties:
+                      type: string
+                    x-kubernetes-map-type: atomic
+                  inventory:
+                    description: A hash of the stored releases' identities and generations.
+                    type: string
+                  installed:
+                    description: The last installed version that could be read.
+                    type: string
+                  highest:
+                    description: The source's highest stable release, kept or not.
+                    type: string
+                  gaps:
+                    description: Runs of releases that limit or range leave out.
+                    type: array
+                    items:
+                      type: object
+                      required:
+                      - lowest
+                      - highest
+                      properties:
+                        lowest:
+                          description: The first release of the run.
+                          type: string
+                        highest:
+                          description: The last release of the run.
+                          type: string
               observedGeneration:
                 description: The generation of the spec that the last sync ended on.
                 type: integer
@@ -447,25 +509,6 @@ spec:
               lastHandledRequest:
                 description: The value of the annotation releasefeed.dev/requested-at, once that sync has ended.
                 type: string
-              latestVersion:
-                description: The highest stable release; a prerelease only if there is no other.
-                type: string
-              releases:
-                description: How many ProviderReleases the feed has.
-                type: integer
-              skipped:
-                description: How many tags were not releases of this line.
-                type: integer
-              otherPrefixes:
-                description: The tag prefixes among those skipped.
-                type: array
-                items:
-                  type: string
-              leftOut:
-                description: The first of the files that are part of no release.
-                type: array
-                items:
-                  type: string
               installedVersion:
                 description: The version that runs.
                 type: string
@@ -944,45 +987,5 @@ spec:
               operatorLease:
                 description: The Lease of the operator that syncs this feed.
                 type: string
-              checkpoint:
-                description: The operator's own record of the last read.
-                type: object
-                properties:
-                  inputs:
-                    description: A hash of the spec and the operator's build.
-                    type: string
-                  source:
-                    description: A hash of where the notes were read.
-                    type: string
-                  validators:
-                    description: The ETags of the source's answers.
-                    type: object
-                    additionalProperties:
-                      type: string
-                    x-kubernetes-map-type: atomic
-                  inventory:
-                    description: A hash of the stored releases' identities and generations.
-                    type: string
-                  installed:
-                    description: The last installed version that could be read.
-                    type: string
-                  highest:
-                    description: The source's highest stable release, kept or not.
-                    type: string
-                  gaps:
-                    description: Runs of releases that limit or range leave out.
-                    type: array
-                    items:
-                      type: object
-                      required:
-                      - lowest
-                      - highest
-                      properties:
-                        lowest:
-                          description: The first release of the run.
-                          type: string
-                        highest:
-                          description: The last release of the run.
-                          type: string
             default:
               observedGeneration: -1

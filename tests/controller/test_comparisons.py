@@ -5,7 +5,8 @@ from releasefeed.api.comparison import Comparison
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.release import Release
 from releasefeed.api.versions import version_of
-from releasefeed.controller.comparisons import Backlog, Lanes
+from releasefeed.controller.comparisons import Comparisons
+from releasefeed.controller.workers import Workers
 from releasefeed.pipeline.comparing import ComparisonResult, Pair, pairs_for_releases, record
 
 FIRST, SECOND = (Pair(version_of(f"1.{minor}.0"), version_of(f"1.{minor + 1}.0")) for minor in (0, 1))
@@ -17,23 +18,32 @@ def failure(pair, reason):
 
 
 def test_a_host_that_hangs_does_not_keep_a_plan_at_its_first_hop():
-    answers, woken = threading.Semaphore(1), threading.Semaphore(0)
+    woken = threading.Semaphore(0)
     finder = SimpleNamespace(
-        inputs=lambda pair: "same",
-        compare=lambda pair: answers.acquire() and failure(pair, Reason.UNREACHABLE),
+        inputs=lambda pair: "same", compare=lambda pair: failure(pair, Reason.UNREACHABLE)
     )
-    backlog = Backlog(Lanes(), woken.release)
-    backlog.submit(finder, [FIRST], for_plan=True)
+    comparisons = Comparisons(Workers(wake=woken.release))
+    comparisons.begin_round(finder, was_requested=False)
+
+    def compared(*wanted):
+        comparisons.start(wanted, [])
+        assert not comparisons.are_running or woken.acquire(timeout=30)
+        return [result.pair for result in comparisons.collect()]
+
+    assert (compared(FIRST), compared(FIRST)) == ([FIRST], [])
+    comparisons.retry()
+    assert [compared(FIRST, SECOND) for _ in range(3)] == [[SECOND], [FIRST], []]
+
+
+def test_a_comparison_from_before_a_requested_sync_does_not_answer_it():
+    woken = threading.Semaphore(0)
+    finder = SimpleNamespace(inputs=lambda pair: "same", compare=lambda pair: failure(pair, Reason.NOT_FOUND))
+    comparisons = Comparisons(Workers(wake=woken.release))
+    comparisons.begin_round(finder, was_requested=False)
+    comparisons.start([FIRST], [])
+    comparisons.begin_round(finder, was_requested=True)
     assert woken.acquire(timeout=30)
-    backlog.collect(finder, 60)
-    backlog.submit(finder, [SECOND], for_plan=True)
-    backlog.start_round(retry_all=False)
-    answers.release()
-    assert woken.acquire(timeout=30)
-    backlog.collect(finder, 60)
-    assert backlog.untried([FIRST, SECOND]) == []
-    backlog.start_round(retry_all=False)
-    assert backlog.untried([FIRST, SECOND]) == [FIRST, SECOND]
+    assert (len(comparisons.collect()), comparisons.untried([FIRST])) == (1, [FIRST])
 
 
 def test_a_refused_download_is_tried_again_unasked_and_a_broken_one_only_on_request():

@@ -38,8 +38,9 @@ class Gap(Model):
 class Checkpoint(Model):
     """What lets the next sync, even after a restart, see that nothing changed."""
 
-    inputs: str = Field("", description="A hash of the spec and the operator's build.")
+    inputs: str = Field("", description="A hash of the spec and the readers' versions.")
     source: str = Field("", description="A hash of where the notes were read.")
+    config_map: str | None = Field(None, description="A hash of the ConfigMap that was read.")
     validators: dict[str, str] = Field(default_factory=dict, description="The ETags of the source's answers.")
     inventory: str = Field("", description="A hash of the stored releases' identities and generations.")
     installed: str | None = Field(None, description="The last installed version that could be read.")
@@ -49,7 +50,22 @@ class Checkpoint(Model):
     )
 
 
-class FeedStatus(Model):
+class SourceStatus(Model):
+    """The part of a status that only a sync can work out again."""
+
+    latest_version: str | None = Field(
+        None, description="The highest stable release; a prerelease only if there is no other."
+    )
+    releases: int | None = Field(None, description="How many ProviderReleases the feed has.")
+    skipped: int | None = Field(None, description="How many tags were not releases of this line.")
+    other_prefixes: list[str] | None = Field(None, description="The tag prefixes among those skipped.")
+    left_out: list[str] | None = Field(
+        None, description="The first of the files that are part of no release."
+    )
+    checkpoint: Checkpoint | None = Field(None, description="The operator's own record of the last read.")
+
+
+class FeedStatus(SourceStatus):
     observed_generation: int = Field(
         -1,
         description="The generation of the spec that the last sync ended on.",
@@ -63,25 +79,18 @@ class FeedStatus(Model):
         None,
         description="The value of the annotation releasefeed.dev/requested-at, once that sync has ended.",
     )
-    latest_version: str | None = Field(
-        None, description="The highest stable release; a prerelease only if there is no other."
-    )
-    releases: int | None = Field(None, description="How many ProviderReleases the feed has.")
-    skipped: int | None = Field(None, description="How many tags were not releases of this line.")
-    other_prefixes: list[str] | None = Field(None, description="The tag prefixes among those skipped.")
-    left_out: list[str] | None = Field(
-        None, description="The first of the files that are part of no release."
-    )
     installed_version: str | None = Field(None, description="The version that runs.")
     releases_behind: int | None = Field(None, description="How many stored stable releases are above it.")
     upgrade: Plan | None = Field(None, description="The plan from the installed version to the target.")
     cluster: ClusterFacts | None = Field(None, description="What the plan's requirements were held against.")
     operator_lease: str | None = Field(None, description="The Lease of the operator that syncs this feed.")
-    checkpoint: Checkpoint | None = Field(None, description="The operator's own record of the last read.")
 
     @property
     def inventory(self) -> str | None:
         return self.checkpoint.inventory if self.checkpoint else None
+
+    def of_source(self) -> SourceStatus:
+        return SourceStatus(**{name: getattr(self, name) for name in SourceStatus.model_fields})
 
     def condition(self, kind: ConditionType) -> Condition | None:
         return next((condition for condition in self.conditions if condition.type == kind), None)

@@ -1,15 +1,13 @@
-"""CRD comparisons run beside a feed's syncs, so that a large one delays neither this feed nor another."""
+"""CRD comparisons run between a feed's reconciles, so that a large one delays no feed."""
 
 import logging
-import math
 import time
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from collections.abc import Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 
 from releasefeed.api.comparison import Comparison, CrdsState
-from releasefeed.controller.backoff import seconds_until_fetch
+from releasefeed.controller.workers import Workers
 from releasefeed.pipeline.comparing import ComparisonResult, CrdFinder, Pair
 
 log = logging.getLogger(__name__)
@@ -18,67 +16,85 @@ log = logging.getLogger(__name__)
 _BATCH_SECONDS = 3
 
 
+@dataclass(eq=False)
+class _Round:
+    """Each sync begins one. In it a pair is compared once, unless its download meets an outage."""
+
+    was_requested: bool = False
+    tried: set[Pair] = field(default_factory=set)
+    interrupted: set[Pair] = field(default_factory=set)  # by an outage
+    to_retry: set[Pair] = field(default_factory=set)
+
+
 @dataclass(frozen=True)
-class Lanes:
-    """Shared by all feeds. Most of these threads wait on downloads; `comparing` limits those at work."""
-
-    for_plans: Executor = field(default_factory=lambda: ThreadPoolExecutor(8, "plan-crds"))
-    for_releases: Executor = field(default_factory=lambda: ThreadPoolExecutor(6, "release-crds"))
+class _Batch:
+    round: _Round
+    results: Future[list[ComparisonResult]]
 
 
-class Backlog:
-    def __init__(self, lanes: Lanes, wake: Callable[[], None]) -> None:
-        self._lanes, self._wake = lanes, wake
-        self._running: dict[Executor, Future[None]] = {}
-        self._finished: deque[ComparisonResult] = deque()
-        self._tried: set[Pair] = set()
-        self._failed_rounds = 0  # in a row
-        self.retry_all = False
-        # After an outage, only the downloads are tried again: a fetch would spend the forge's quota.
-        self.retry_at = math.inf
+class Comparisons:
+    def __init__(self, workers: Workers) -> None:
+        self.finder: CrdFinder | None = None  # Only a full read of the source gives one.
+        self._workers = workers
+        self._round = _Round()
+        self._batches: dict[Executor, _Batch] = {}
 
-    def start_round(self, *, retry_all: bool) -> None:
-        """Lets what failed be tried once more; with `retry_all`, even what looks broken for good."""
-        batch = self._running.get(self._lanes.for_plans)
-        if not retry_all and batch and (self._finished or not batch.done()):
-            # The round under way ends first, or a host that hangs would keep it at its first hop.
-            self.retry_at = max(self.retry_at, time.monotonic() + _BATCH_SECONDS)
-            return
-        self._tried.clear()
-        self._failed_rounds = self._failed_rounds + 1 if self.retry_at < math.inf else 0
-        self.retry_all, self.retry_at = retry_all, math.inf
+    @property
+    def were_requested(self) -> bool:
+        return self._round.was_requested
 
-    def untried(self, pairs: list[Pair]) -> list[Pair]:
-        return [pair for pair in pairs if pair not in self._tried]
+    @property
+    def are_running(self) -> bool:
+        return bool(self._batches)
 
-    def collect(self, finder: CrdFinder | None, interval: float) -> list[ComparisonResult]:
-        """What has finished, apart from comparisons of inputs that have changed since."""
-        finished = [self._finished.popleft() for _ in range(len(self._finished))]
-        current = [each for each in finished if finder and each.comparison.inputs == finder.inputs(each.pair)]
-        self._tried.update(each.pair for each in current)
-        for error in (each.error for each in current if each.error and each.error.transient):
-            wait = seconds_until_fetch(interval, error, self._failed_rounds + 1)
-            self.retry_at = min(self.retry_at, time.monotonic() + wait)
-        return current
+    def begin_round(self, finder: CrdFinder | None, *, was_requested: bool) -> None:
+        self.finder, self._round = finder, _Round(was_requested)
 
-    def submit(self, finder: CrdFinder, pairs: list[Pair], *, for_plan: bool) -> None:
-        lane = self._lanes.for_plans if for_plan else self._lanes.for_releases
-        if pairs and not self._finished and (lane not in self._running or self._running[lane].done()):
-            self._running[lane] = lane.submit(self._compare, finder, pairs)
-            self._running[lane].add_done_callback(lambda _: self._wake())
+    def retry(self) -> None:
+        self._round.to_retry = set(self._round.interrupted)
+
+    def untried(self, pairs: Sequence[Pair]) -> list[Pair]:
+        return [pair for pair in pairs if pair not in self._round.tried]
+
+    def collect(self) -> list[ComparisonResult]:
+        """What has ended, apart from comparisons of inputs that have changed since."""
+        collected = []
+        for pool in [pool for pool, batch in self._batches.items() if batch.results.done()]:
+            batch = self._batches.pop(pool)
+            for result in batch.results.result():
+                if self.finder and result.comparison.inputs == self.finder.inputs(result.pair):
+                    collected.append(result)
+                    batch.round.tried.add(result.pair)
+                    batch.round.to_retry.discard(result.pair)
+                    batch.round.interrupted.discard(result.pair)
+                    if result.error and result.error.transient:
+                        batch.round.interrupted.add(result.pair)
+        return collected
+
+    def start(self, for_plan: Sequence[Pair], for_releases: Sequence[Pair]) -> None:
+        """The plan's pairs go first. Retries go last, or a host that hangs would hold up the later hops."""
+        pools = {self._workers.hop_comparisons: for_plan, self._workers.release_comparisons: for_releases}
+        for pool, wanted in pools.items():
+            if pairs := self.untried(wanted) or [pair for pair in wanted if pair in self._round.to_retry]:
+                if self.finder and pool not in self._batches:
+                    self._batches[pool] = _Batch(self._round, pool.submit(_compare, self.finder, pairs))
+                    self._batches[pool].results.add_done_callback(lambda _: self._workers.wake())
+                return
 
     def cancel(self) -> None:
-        for batch in self._running.values():
-            batch.cancel()
+        for batch in self._batches.values():
+            batch.results.cancel()
 
-    def _compare(self, finder: CrdFinder, pairs: list[Pair]) -> None:
-        deadline = time.monotonic() + _BATCH_SECONDS
-        for pair in pairs:
-            try:
-                self._finished.append(finder.compare(pair))
-            except Exception:
-                log.exception("comparing the CRDs of %s failed", pair.new)
-                failed = Comparison(state=CrdsState.UNAVAILABLE, message="releasefeed failed; see its log")
-                self._finished.append(finder.outcome(pair, failed))
-            if time.monotonic() > deadline:
-                return
+
+def _compare(finder: CrdFinder, pairs: list[Pair]) -> list[ComparisonResult]:
+    deadline, results = time.monotonic() + _BATCH_SECONDS, []
+    for pair in pairs:
+        try:
+            results.append(finder.compare(pair))
+        except Exception:
+            log.exception("comparing the CRDs of %s failed", pair.new)
+            failed = Comparison(state=CrdsState.UNAVAILABLE, message="releasefeed failed; see its log")
+            results.append(finder.outcome(pair, failed))
+        if time.monotonic() > deadline:
+            break
+    return results

@@ -18,12 +18,13 @@ from releasefeed.api.objects import API_VERSION, FEEDS
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
 from releasefeed.cluster.lease import RENEW_SECONDS, Lease
 from releasefeed.cluster.login import in_pod
+from releasefeed.controller.controller import Controller
 from releasefeed.controller.endpoints import serve_metrics, serve_probes
 from releasefeed.controller.metrics import Metrics
 from releasefeed.controller.options import Options
-from releasefeed.controller.reconciler import Reconciler
-from releasefeed.controller.sync import Shared
+from releasefeed.controller.reconcile import Reconciler
 from releasefeed.controller.watch import FeedWatch, watch_releases_forever
+from releasefeed.controller.workers import Workers
 from releasefeed.net.network import Network
 
 log = logging.getLogger(__name__)
@@ -55,9 +56,9 @@ class _Operator:
         self._lease = Lease(self._lease_cluster, options.operator_namespace, options.lease_name, identity)
         network = Network(options.allowed_networks, cache_dir=cache_dir)
         self._metrics = Metrics(lambda: self._lease.is_held, network.quotas)
-        shared = Shared(self._cluster, network, options.operator_namespace, self._lease)
-        self._reconciler = Reconciler(shared, options.selector, self._metrics)
-        self._feeds = FeedWatch(self._cluster, options.namespaces, self._reconciler)
+        reconciler = Reconciler(self._cluster, network, Workers(), options.operator_namespace)
+        self._controller = Controller(reconciler, self._lease, options.selector, self._metrics)
+        self._feeds = FeedWatch(self._cluster, options.namespaces, self._controller)
         self._threads: list[threading.Thread] = []
         self._lease_problem: str | None = "starting"
         self._last_round = time.monotonic()
@@ -73,11 +74,12 @@ class _Operator:
         except OSError as error:
             raise FeedError(Reason.INVALID_SPEC, f"cannot listen for metrics or probes: {error}") from error
         self._spawn("lease", self._hold_lease)
-        self._spawn("scheduler", self._reconciler.scheduler.run_forever)
+        self._spawn("queue", self._controller.queue.run_forever)
+        self._spawn("refresh", self._refresh)
         self._spawn("feeds", self._feeds.run_forever)
         for namespace in options.namespaces or (None,):
             self._spawn(
-                "releases", partial(watch_releases_forever, self._cluster, namespace, self._reconciler)
+                "releases", partial(watch_releases_forever, self._cluster, namespace, self._controller)
             )
 
     def step_down(self) -> None:
@@ -90,6 +92,12 @@ class _Operator:
         self._threads.append(threading.Thread(target=target, name=name, daemon=True))
         self._threads[-1].start()
 
+    def _refresh(self) -> None:
+        while True:
+            started = time.monotonic()
+            self._controller.refresh()
+            time.sleep(max(0, started + self._options.refresh_seconds - time.monotonic()))
+
     def _hold_lease(self) -> None:
         led = False
         while not self._stopping.is_set():
@@ -97,7 +105,8 @@ class _Operator:
             self._try_lease()
             if self._lease.term != term:
                 log.info("leading, with Lease %s", self._lease)
-                self._reconciler.wake_all()
+                self._controller.deadlines.begin_term()
+                self._controller.wake_all()
             elif led and not self._lease.is_held:
                 log.warning("no longer leading, so nothing is written")
             led, self._last_round = self._lease.is_held, time.monotonic()
@@ -107,7 +116,8 @@ class _Operator:
         try:
             if self._lease_problem:
                 self._check_selector()
-            self._lease.acquire_or_renew()
+            is_at_work = self._lease.is_held and not self._feeds.problem
+            self._lease.acquire_or_renew(self._controller.deadlines.progress() if is_at_work else None)
             self._lease_problem = None
         except ClusterError as error:
             own_namespace = self._lease_cluster.namespace
@@ -142,7 +152,7 @@ class _Operator:
         """Only what a restart would cure. An API server that is down is not such a thing."""
         if ended := [thread.name for thread in self._threads if not thread.is_alive()]:
             return f"the {ended[0]} thread has ended"
-        if time.monotonic() - self._last_round > _SILENT_SECONDS or self._reconciler.scheduler.is_stuck:
+        if time.monotonic() - self._last_round > _SILENT_SECONDS or self._controller.queue.is_stuck:
             return "a thread is stuck"
         return None
 

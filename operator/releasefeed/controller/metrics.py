@@ -1,6 +1,5 @@
 """Prometheus metrics. A feed's series go when the feed does, and a standby replica has none."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -9,18 +8,21 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from releasefeed.api.errors import FeedError, Reason
-from releasefeed.api.plan import Verdict
-from releasefeed.api.status import ConditionType
+from releasefeed.api.plan import SupportState, Verdict
+from releasefeed.api.status import ConditionType, FeedStatus
 from releasefeed.cluster.feeds import Feed
 
 _FEED_LABELS = ["feed_namespace", "feed"]
+_LAST_SUCCESS = "last_success_timestamp_seconds"
 _FEED_GAUGES = {
     "ready": "1 if the feed's last sync succeeded.",
     "suspended": "1 if the feed is suspended.",
     "interval_seconds": "How often the feed is synced.",
-    "last_success_timestamp_seconds": "When the feed last synced.",
+    _LAST_SUCCESS: "When the feed last synced.",
     "open_findings": "The open findings of the feed's plan.",
     "releases_behind": "The stored stable releases above the installed one.",
+    "security_fixes": "The security fixes that the feed's plan brings.",
+    "unsupported": "1 if the installed series gets no more fixes. Absent where the policy is not known.",
 }
 _MOST_HOSTS = 50
 
@@ -35,6 +37,7 @@ class Metrics(Collector):
     def __init__(self, is_leader: Callable[[], bool], quotas: Callable[[], Mapping[str, int]]) -> None:
         self._is_leader, self._quotas = is_leader, quotas
         self._feeds: dict[tuple[str, str], _FeedSeries] = {}
+        self._last_success: dict[tuple[str, str], float] = {}
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
         self._syncs = Counter("releasefeed_syncs", "Syncs.", ["result"], registry=self.registry)
@@ -54,30 +57,32 @@ class Metrics(Collector):
             self._failures.labels(reason)
         self.registry.register(self)
 
-    def count_sync(self, seconds: float, error: FeedError | None) -> None:
+    def count_sync(self, key: tuple[str, str], seconds: float, error: FeedError | None, now: float) -> None:
         self._duration.observe(seconds)
         self._syncs.labels("failure" if error else "success").inc()
         if error:
             self._failures.labels(error.reason).inc()
+        else:
+            self._last_success[key] = now
 
-    def show(self, feed: Feed, interval: float | None, *, just_synced: bool) -> None:
-        status, key = feed.status, (feed.namespace, feed.name)
+    def show(self, feed: Feed, status: FeedStatus, interval: float | None) -> None:
+        plan, key = status.upgrade, (feed.namespace, feed.name)
         ready = status.condition(ConditionType.READY)
-        last_success = (
-            self._feeds[key].gauges["last_success_timestamp_seconds"] if key in self._feeds else None
-        )
         gauges = {
             "ready": ready is not None and ready.status == "True",
             "suspended": feed.is_suspended,
             "interval_seconds": interval,
-            "last_success_timestamp_seconds": time.time() if just_synced else last_success,
-            "open_findings": status.upgrade.open if status.upgrade else None,
+            _LAST_SUCCESS: self._last_success.get(key),
+            "open_findings": plan.open if plan else None,
             "releases_behind": status.releases_behind,
+            "security_fixes": plan.security_fix_count if plan else None,
+            "unsupported": plan.support.state == SupportState.END_OF_LIFE if plan and plan.support else None,
         }
-        self._feeds[key] = _FeedSeries(gauges, status.upgrade.verdict if status.upgrade else None)
+        self._feeds[key] = _FeedSeries(gauges, plan.verdict if plan else None)
 
     def forget(self, key: tuple[str, str]) -> None:
         self._feeds.pop(key, None)
+        self._last_success.pop(key, None)
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         is_leader = self._is_leader()

@@ -21,7 +21,7 @@ from releasefeed.api.objects import (
     VERSION,
 )
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
-from releasefeed.controller.reconciler import Reconciler
+from releasefeed.controller.controller import Controller
 
 log = logging.getLogger(__name__)
 
@@ -29,8 +29,8 @@ _RETRY_SECONDS = 1
 
 
 class FeedWatch:
-    def __init__(self, cluster: Cluster, namespaces: tuple[str, ...], reconciler: Reconciler) -> None:
-        self._cluster, self._namespaces, self._reconciler = cluster, namespaces, reconciler
+    def __init__(self, cluster: Cluster, namespaces: tuple[str, ...], controller: Controller) -> None:
+        self._cluster, self._namespaces, self._controller = cluster, namespaces, controller
         self.problem: str | None = "starting"
 
     def run_forever(self) -> None:
@@ -82,9 +82,10 @@ class FeedWatch:
         )
 
     def _log_in(self, **_: Any) -> kopf.ConnectionInfo:
-        self._cluster.log_in()
-        configuration = self._cluster.login.configuration
-        scheme, _space, token = self._cluster.login.authorization.partition(" ")
+        self._cluster.connection.log_in()
+        login = self._cluster.connection.login
+        configuration = login.configuration
+        scheme, _space, token = login.authorization.partition(" ")
         return kopf.ConnectionInfo(
             server=configuration.host,
             ca_path=configuration.ssl_ca_cert,
@@ -93,22 +94,22 @@ class FeedWatch:
             private_key_path=configuration.key_file,
             scheme=scheme.capitalize() or None,
             token=token or None,
-            proxy_url=self._cluster.login.proxy,
+            proxy_url=login.proxy,
         )
 
     async def _on_feed(self, event: Any, **_: Any) -> None:
         metadata = event["object"]["metadata"]
         key = metadata["namespace"], metadata["name"]
         if event["type"] == "DELETED":
-            self._reconciler.notice_deletion(key)
+            self._controller.notice_deletion(key)
             return
         request = metadata.get("annotations", {}).get(REQUEST_ANNOTATION)
-        self._reconciler.notice_feed(
-            key, (metadata["uid"], metadata["generation"], metadata.get("labels"), request)
+        self._controller.notice_feed(
+            key, metadata["uid"], (metadata["generation"], metadata.get("labels"), request)
         )
 
 
-def watch_releases_forever(cluster: Cluster, namespace: str | None, reconciler: Reconciler) -> None:
+def watch_releases_forever(cluster: Cluster, namespace: str | None, controller: Controller) -> None:
     """Wakes the feed whose release was edited or deleted. kopf would load every release whole."""
     path, version, missed_some = path_of(API_VERSION, RELEASES, namespace), "", False
     while True:
@@ -116,14 +117,14 @@ def watch_releases_forever(cluster: Cluster, namespace: str | None, reconciler: 
             version = version or cluster.resource_version(path)
             if missed_some:
                 missed_some = False
-                reconciler.wake_all()
+                controller.wake_all()
             for event in cluster.watch_metadata(path, version):
                 metadata = event["object"]["metadata"]
                 version = metadata["resourceVersion"]
                 if event["type"] in ("MODIFIED", "DELETED"):
                     owners = [owner["name"] for owner in metadata.get("ownerReferences", [])]
                     for feed in owners or [metadata.get("labels", {}).get(FEED_LABEL, "")]:
-                        reconciler.notice_release((metadata["namespace"], feed))
+                        controller.notice_release((metadata["namespace"], feed))
         except ClusterError as error:
             if error.status in (HTTPStatus.GONE, HTTPStatus.NOT_FOUND):
                 version, missed_some = "", True

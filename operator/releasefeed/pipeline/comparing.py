@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from releasefeed.api.release import Release
 from releasefeed.api.versions import Version, parse_version
 from releasefeed.pipeline.catalog import CatalogEntry
 from releasefeed.pipeline.revisions import reader_revision
+from releasefeed.schemas.bundles import size_of
 from releasefeed.schemas.compare import compare_crds
 from releasefeed.sources.source import Source
 from releasefeed.upgrade.inputs import PlanInputs
@@ -46,6 +47,7 @@ class CrdFinder:
     source: Source
     spec: FeedSpec
     entries: Mapping[Version, CatalogEntry]
+    mentioned: Mapping[Version, set[str]] = field(default_factory=dict)  # the names in each release's notes
 
     @classmethod
     def of(cls, source: Source, spec: FeedSpec, entries: Iterable[CatalogEntry]) -> "CrdFinder":
@@ -59,6 +61,11 @@ class CrdFinder:
             )
 
         return cls(source, spec, {entry.version: slim(entry) for entry in entries})
+
+    def naming(self, releases: Iterable[Release]) -> "CrdFinder":
+        """With the names in these releases' notes, which each comparison resolves in its two manifests."""
+        names = {release.semver: release.names_to_resolve for release in releases}
+        return replace(self, mentioned={version: each for version, each in names.items() if each})
 
     def attach(self, releases: list[Release], stored: Iterable[Release]) -> None:
         """Gives freshly read releases the stored comparisons that still hold, and marks the rest pending."""
@@ -81,6 +88,7 @@ class CrdFinder:
                 reader_revision(self.spec),
                 self.spec.source.model_dump(mode="json", exclude={"secret_ref"}),
                 [location.to_json() for location in self.spec.crds],
+                self._mentioned(pair),
                 [
                     [end.tag, {name: [asset.revision, asset.size] for name, asset in end.assets.items()}]
                     for end in ends
@@ -94,9 +102,10 @@ class CrdFinder:
         try:
             with TemporaryDirectory(prefix="releasefeed-crds-") as folder:
                 files = [self._fetch(version, folder) for version in (old, new)]
-                is_large = sum(file.stat().st_size for side in files for file in side) > _LARGE_BYTES
+                is_large = sum(map(size_of, files)) > _LARGE_BYTES
+                names = f"the CRDs of {old}", f"the CRDs of {new}"
                 with _one_large_at_a_time if is_large else _two_small_at_a_time:
-                    comparison = compare_crds(*files, names=(f"the CRDs of {old}", f"the CRDs of {new}"))
+                    comparison = compare_crds(*files, names=names, mentioned=self._mentioned(pair))
             if all(each.url and "{version}" not in each.url for each in self.spec.crds):
                 raise FeedError(
                     Reason.INVALID_SPEC,
@@ -109,6 +118,12 @@ class CrdFinder:
     def outcome(self, pair: Pair, comparison: Comparison, error: FeedError | None = None) -> ComparisonResult:
         comparison.from_, comparison.inputs = pair.old.text if pair.old else "", self.inputs(pair)
         return ComparisonResult(pair, comparison, error)
+
+    def _mentioned(self, pair: Pair) -> list[str]:
+        crossed = (
+            names for each, names in self.mentioned.items() if pair.old and pair.old < each <= pair.new
+        )
+        return sorted({name for names in crossed for name in names})
 
     def _fetch(self, version: Version, parent: str) -> list[Path]:
         entry = self._entry(version)
@@ -182,6 +197,20 @@ def pairs_for_plan(
         and any(hop.old and hop.old < version <= hop.new for hop in hops)
     ]
     return list(dict.fromkeys(pairs))
+
+
+def pairs_to_compare(
+    spec: FeedSpec, releases: Mapping[Version, Release], hops: Sequence[Pair], *, was_requested: bool
+) -> tuple[list[Pair], list[Pair]]:
+    """What a sync of stored releases calls for: the pairs that the plan waits for, and the others."""
+    offered = {version: release for version, release in releases.items() if not release.withdrawn}
+    for_plan = pairs_for_plan(releases, hops, retry_all=was_requested)
+    for_releases = pairs_for_releases(offered, retry_all=was_requested)
+    # A forge's list of releases shows a change to an asset, but GitLab's are only links.
+    if spec.source.gitlab or not all(location.asset for location in spec.crds):
+        for_plan += hops
+        for_releases += [own_pair(release) for release in offered.values() if was_requested]
+    return list(dict.fromkeys(for_plan)), list(dict.fromkeys(for_releases))
 
 
 def pairs_for_releases(releases: Mapping[Version, Release], *, retry_all: bool) -> list[Pair]:

@@ -2,9 +2,12 @@
 
 import pytest
 
-from releasefeed.impact.fields import FieldMatcher
+from releasefeed.api.affected import Stock
+from releasefeed.impact.examination import Examination
+from releasefeed.impact.examined import ExaminedObject, ObjectRef
+from releasefeed.manifests.placeholders import IN_MANIFESTS
 from releasefeed.schemas.match import Match
-from tests.schemas.builders import compared, crd, fields, version, widget
+from tests.schemas.builders import GROUP, compared, crd, fields, version, widget
 
 STRING, INTEGER, NUMBER = {"type": "string"}, {"type": "integer"}, {"type": "number"}
 EITHER = {"x-kubernetes-int-or-string": True, "anyOf": [INTEGER, STRING]}
@@ -38,11 +41,11 @@ def findings(folder, old, new):
 
 
 def outcome(finding, value, *, live=False):
-    judge = FieldMatcher()
-    for resource in finding.resources:
-        judge.add(finding.id, finding.change, resource)
-    spec = {} if value is ABSENT else {"x": value}
-    return judge.outcomes(widget("w", spec), live=live).get(finding.id, Match.SAFE)
+    manifest = widget("w", {} if value is ABSENT else {"x": value})
+    ref = ObjectRef("", 0, "Widget", "", "w", GROUP)
+    examined = ExaminedObject(manifest, GROUP, "v1", "Widget", ref, live, None if live else IN_MANIFESTS)
+    answers = Examination([finding], Stock([GROUP])).answers(examined)
+    return max((each.match for each in answers), default=Match.SAFE)
 
 
 # fmt: off
@@ -132,7 +135,9 @@ def test_a_break_is_found_and_hits_only_what_it_should(tmp_path, change, path, o
 
     assert (finding.change, finding.basis, finding.informational) == (change, "Schema", None)
     assert [resource.field for resource in finding.resources] == [f"spec.x{path}"]
-    assert (outcome(finding, hit), outcome(finding, missed)) == (Match.HIT, Match.SAFE)
+    # A manifest does not tell whether it is applied server-side, which matters for a list that was atomic.
+    live = "wasAtomic" in (finding.resources[0].context or "")
+    assert (outcome(finding, hit), outcome(finding, missed, live=live)) == (Match.HIT, Match.SAFE)
 
 
 @pytest.mark.parametrize(("old", "new"), HARMLESS)

@@ -12,8 +12,11 @@ from dataclasses import dataclass
 import pytest
 
 from hack.testbed.controlplane import wait_until
+from releasefeed.api.affected import Stock
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
-from releasefeed.impact import examine_cluster, examine_manifests
+from releasefeed.impact.live import ClusterExaminer
+from releasefeed.impact.manifests import ManifestExaminer
+from releasefeed.manifests.reading import Manifests
 from tests.schemas import generator
 from tests.schemas.builders import compared, crd, version, widget, write
 
@@ -97,9 +100,10 @@ def run_case(cluster, case, folder):
     comparison = compared(folder, case.crd("old", case.old), case.crd("old", case.new))
     findings = [finding for finding in comparison.breaking_changes if not finding.informational]
     file = write(folder / "objects.yaml", *manifests)
+    stock = Stock(comparison.groups)
     impacts = {
-        "manifest": examine_manifests(str(file), findings, comparison.groups),
-        "live": examine_cluster(cluster, findings, comparison.groups, None),
+        "manifest": ManifestExaminer(Manifests(str(file))).examine(findings, stock),
+        "live": ClusterExaminer(cluster, "", all_namespaces=True).examine(findings, stock),
     }
     counts, misses = Counter(cases=1), []
     for mode, impact in impacts.items():

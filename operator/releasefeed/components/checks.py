@@ -1,25 +1,23 @@
-"""The checks on two releases' components. A new check is a function, a row of `CHECKS` and its wording.
+"""The checks on components. A new check is a function, a row of `CHECKS` and a text in `findings`.
 
 Additions that change nothing by default, new image tags and new names for the same workload are no change.
 """
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from releasefeed.api.changes import ManifestChange
 from releasefeed.api.ids import digest
 from releasefeed.api.subjects import Affects, Subject, SubjectType
 from releasefeed.components.arguments import Setting, as_text, same_value
-from releasefeed.components.model import Components, Service, Variable
+from releasefeed.components.difference import ComponentDifference, Sides, subject_of, whoever_runs
+from releasefeed.components.model import Variable
+from releasefeed.components.ports import container_port_changed, service_port_changed
 from releasefeed.components.variables import variables_in, with_defaults
 from releasefeed.components.workloads import (
     Container,
-    Port,
-    Workload,
     image_name,
     paired_containers,
-    paired_workloads,
 )
 
 _REMOVED = {
@@ -34,29 +32,6 @@ _DEFAULT_CHANGED = {
 }
 _IMAGE = re.compile(r"[\w.-]++(?::\d++)?(?:/[\w.-]++)++(?::[\w.-]++(?:@\w++:\w++)?|@\w++:\w++)")
 _VERBOSITY = re.compile(r"--v|(?:--)?(?:zap-)?(?:log[-_]?level|verbosity)", re.IGNORECASE)
-_LISTEN_ADDRESS = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]|\$\(\w+\))?:([1-9]\d*)")
-_FOR_PROBES = re.compile(r"health|probe|liveness|readiness|readyz", re.IGNORECASE)
-
-
-class ComponentDifference(NamedTuple):
-    change: ManifestChange
-    subject: Subject
-    # For people: what of the subject changed, where its name and values do not tell.
-    detail: str = ""
-    informational: bool = False
-    # For the id: the same, without words.
-    evidence: str = ""
-
-
-class Sides:
-    """Two releases' components, with each old workload and container beside its successor."""
-
-    def __init__(self, old: Components, new: Components) -> None:
-        self.old, self.new = old, new
-        self.workloads = paired_workloads(old.workloads, new.workloads)
-        self.kept_workloads = [(before, after) for before, after in self.workloads if after]
-        self.containers = [pair for each in self.kept_workloads for pair in paired_containers(*each)]
-        self.kept_containers = [(before, after) for before, after in self.containers if after]
 
 
 def setting_removed(sides: Sides) -> Iterator[ComponentDifference]:
@@ -64,10 +39,10 @@ def setting_removed(sides: Sides) -> Iterator[ComponentDifference]:
         for setting, value in old.settings.items():
             in_environment = setting.type is SubjectType.ENVIRONMENT
             if setting not in new.settings and not (in_environment and _describes_pod(old, setting.name)):
-                subject = _subject(old, setting, Affects.EITHER if in_environment else Affects.SET)
+                subject = subject_of(old, setting, Affects.EITHER if in_environment else Affects.SET)
                 yield ComponentDifference(_REMOVED[setting.type], subject, _set_by(value))
         for source in old.env_from - new.env_from:
-            subject = _subject(old, Setting(SubjectType.ENVIRONMENT, source), Affects.EITHER)
+            subject = subject_of(old, Setting(SubjectType.ENVIRONMENT, source), Affects.EITHER)
             yield ComponentDifference(ManifestChange.ENVIRONMENT_REMOVED, subject)
 
 
@@ -83,7 +58,7 @@ def default_changed(sides: Sides) -> Iterator[ComponentDifference]:
             was, now = _default(old.settings[setting]), _default(written)
             if was is None or now is None or _same_but_for_version(was, now, old.tag, new.tag):
                 continue
-            subject = _subject(old, setting, Affects.UNSET).model_copy(update={"value": was, "to": now})
+            subject = subject_of(old, setting, Affects.UNSET).model_copy(update={"value": was, "to": now})
             only_logs = _VERBOSITY.fullmatch(setting.name) is not None
             yield ComponentDifference(_DEFAULT_CHANGED[setting.type], subject, _set_by(written), only_logs)
 
@@ -101,7 +76,7 @@ def gate_added_on(sides: Sides) -> Iterator[ComponentDifference]:
         for setting, value in new.settings.items():
             is_new = setting not in old.settings and setting not in already_on
             if setting.type is SubjectType.FEATURE_GATE and is_new and _is_on(value):
-                subject = _subject(old, setting, Affects.UNSET).model_copy(update={"to": "true"})
+                subject = subject_of(old, setting, Affects.UNSET).model_copy(update={"to": "true"})
                 yield ComponentDifference(ManifestChange.GATE_DEFAULT_CHANGED, subject, _set_by(value))
 
 
@@ -153,7 +128,7 @@ def workload_removed(sides: Sides) -> Iterator[ComponentDifference]:
             ]
         for noun, name in lost:
             change, detail = ManifestChange.WORKLOAD_REMOVED, f"The {noun} {name}"
-            yield ComponentDifference(change, _whoever_runs(old), detail, evidence=name)
+            yield ComponentDifference(change, whoever_runs(old), detail, evidence=name)
 
 
 def selector_changed(sides: Sides) -> Iterator[ComponentDifference]:
@@ -161,56 +136,8 @@ def selector_changed(sides: Sides) -> Iterator[ComponentDifference]:
         if (old.namespace, old.name) == (new.namespace, new.name) and old.selector != new.selector:
             detail = f"{old.name} now selects {as_text(new.selector.get('matchLabels') or new.selector)}."
             yield ComponentDifference(
-                ManifestChange.SELECTOR_CHANGED, _whoever_runs(old), detail, evidence=digest(new.selector)
+                ManifestChange.SELECTOR_CHANGED, whoever_runs(old), detail, evidence=digest(new.selector)
             )
-
-
-def container_port_changed(sides: Sides) -> Iterator[ComponentDifference]:
-    """A port that is gone or has another name. Only the kubelet uses those of probes."""
-    for old, new in sides.kept_workloads:
-        declared = {port for container in new.containers for port in container.ports}
-        by_flag = {port for container in new.containers for port in _ports_in_flags(container)}
-        numbers = {port.number for port in declared | by_flag}
-        by_number = {port.number: port for port in (*sorted(by_flag), *sorted(declared))}
-        offer = _instead({port for port in by_number.values() if not _FOR_PROBES.search(port.name)})
-        for before, after in paired_containers(old, new):
-            if after is None:
-                continue
-            lost = [port for port in before.ports if _is_lost(port, declared, numbers)]
-            # While the flag stays, its new default tells the change.
-            lost += [
-                port
-                for port in _ports_in_flags(before)
-                if port.number not in numbers and Setting(SubjectType.FLAG, port.name) not in after.settings
-            ]
-            for port in (each for each in lost if not _FOR_PROBES.search(each.name)):
-                detail = f"The pods lose port {_written(port)}{offer}."
-                yield _port_changed(_whoever_runs(old), port, detail)
-                if port.name.startswith("--"):
-                    flag = _subject(before, Setting(SubjectType.FLAG, port.name), Affects.EITHER)
-                    yield _port_changed(flag, port, detail)
-
-
-def service_port_changed(sides: Sides) -> Iterator[ComponentDifference]:
-    """Not one that went with the workload or container behind it."""
-    by_name = {service.name: service for service in sides.new.services}
-    by_ports = {frozenset(service.ports): service for service in sides.new.services}
-    by_label: dict[tuple[str, str], list[tuple[Workload, Workload | None]]] = {}
-    for pair in sides.workloads:
-        for label, value in pair[0].pod_labels.items():
-            by_label.setdefault((label, as_text(value)), []).append(pair)
-    for service in sides.old.services:
-        successor = by_name.get(service.name) or by_ports.get(frozenset(service.ports))
-        ports = set(successor.ports if successor else ())
-        candidates = min((by_label.get(label, []) for label in service.selector.items()), key=len, default=[])
-        old, new = next((pair for pair in candidates if _selects(service, pair[0])), (None, None))
-        numbers = {port.number for port in ports}
-        for port, target in service.ports.items():
-            if not _is_lost(port, ports, numbers) or (old and _went_with_container(target, old, new)):
-                continue
-            subject = Subject(type=SubjectType.KIND, name="Service", affects=Affects.EITHER)
-            detail = f"The Service {service.name} loses port {_written(port)}{_instead(ports)}."
-            yield _port_changed(_whoever_runs(old) if old else subject, port, detail)
 
 
 CHECKS: tuple[Callable[[Sides], Iterator[ComponentDifference]], ...] = (
@@ -227,25 +154,11 @@ CHECKS: tuple[Callable[[Sides], Iterator[ComponentDifference]], ...] = (
 )
 
 
-def _subject(container: Container, setting: Setting, affects: Affects) -> Subject:
-    return Subject(type=setting.type, name=setting.name, affects=affects, workload=container.stock.workload)
-
-
 def _variable(
     name: str, affects: Affects, value: str | None = None, to: str | None = None, workload: str | None = None
 ) -> Subject:
     return Subject(
         type=SubjectType.VARIABLE, name=name, affects=affects, value=value, to=to, workload=workload
-    )
-
-
-def _whoever_runs(workload: Workload) -> Subject:
-    return Subject(
-        type=SubjectType.KIND,
-        name=workload.kind,
-        affects=Affects.EITHER,
-        group="apps",
-        workload=workload.name,
     )
 
 
@@ -280,40 +193,3 @@ def _describes_pod(container: Container, name: str) -> bool:
 
 def _places(variable: Variable) -> set[object]:
     return {*(setting for _, setting in variable.settings), *variable.fields}
-
-
-def _port_changed(subject: Subject, port: Port, detail: str) -> ComponentDifference:
-    return ComponentDifference(ManifestChange.PORT_CHANGED, subject, detail, evidence=":".join(port))
-
-
-def _ports_in_flags(container: Container) -> Iterator[Port]:
-    """Each is named after its flag."""
-    for setting, written in container.settings.items():
-        if setting.type is SubjectType.FLAG and (
-            address := _LISTEN_ADDRESS.fullmatch(with_defaults(written))
-        ):
-            yield Port(address[1], setting.name)
-
-
-def _is_lost(port: Port, ports: set[Port], numbers: set[str]) -> bool:
-    """Monitors and network policies may refer to a port by its name."""
-    return port not in ports if port.name else port.number not in numbers
-
-
-def _selects(service: Service, workload: Workload) -> bool:
-    return all(as_text(workload.pod_labels.get(label)) == value for label, value in service.selector.items())
-
-
-def _went_with_container(target: str, old: Workload, new: Workload | None) -> bool:
-    return new is None or any(
-        after is None and any(target in port for port in before.ports)
-        for before, after in paired_containers(old, new)
-    )
-
-
-def _written(port: Port) -> str:
-    return f"{port.number} ({port.name})" if port.name else port.number
-
-
-def _instead(ports: set[Port]) -> str:
-    return f"; the new release has {', '.join(map(_written, sorted(ports)[:8]))}" if ports else ""

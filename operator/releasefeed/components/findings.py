@@ -6,7 +6,8 @@ from releasefeed.api.changes import ManifestChange
 from releasefeed.api.finding import Basis, Finding
 from releasefeed.api.ids import digest, finding_id
 from releasefeed.api.subjects import Subject
-from releasefeed.components.checks import CHECKS, ComponentDifference, Sides
+from releasefeed.components.checks import CHECKS
+from releasefeed.components.difference import ComponentDifference, Sides
 from releasefeed.components.model import Components
 from releasefeed.components.wording import as_line, listed
 

@@ -10,19 +10,9 @@ rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [get, list]
-  # The installed version. A preset looks for the first two in any namespace.
+  # The installed version. A preset looks for clusterctl's record in any namespace.
   - apiGroups: [clusterctl.cluster.x-k8s.io]
     resources: [providers]
-    verbs: [get, list]
-  - apiGroups: [operator.cluster.x-k8s.io]
-    resources:
-      - addonproviders
-      - bootstrapproviders
-      - controlplaneproviders
-      - coreproviders
-      - infrastructureproviders
-      - ipamproviders
-      - runtimeextensionproviders
     verbs: [get, list]
   - apiGroups: [helm.toolkit.fluxcd.io]
     resources: [helmreleases]
@@ -30,10 +20,21 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [applications]
     verbs: [get]
+  # The flags and gates of the providers' controllers, wherever they were installed.
   - apiGroups: [apps]
     resources: [deployments]
-    verbs: [get]
-  # The objects that a schema change may hit: every `groups` entry of api/presets.toml.
+    verbs: [get, list]
+  - apiGroups: [apps]
+    resources: [daemonsets]
+    verbs: [list]
+  # The alerts and dashboards that use a metric or a condition.
+  - apiGroups: [monitoring.coreos.com]
+    resources: [prometheusrules]
+    verbs: [list]
+  - apiGroups: [grafana.integreatly.org]
+    resources: [grafanadashboards]
+    verbs: [list]
+  # The objects that a change may hit: every `groups` entry of api/presets.toml.
   - apiGroups:
       - addons.cluster.x-k8s.io
       - bootstrap.cluster.x-k8s.io
@@ -42,16 +43,25 @@ rules:
       - infrastructure.cluster.x-k8s.io
       - ipam.cluster.x-k8s.io
       - ipam.metal3.io
+      - k0smotron.io
+      - metal.sidero.dev
+      - openstack.k-orc.cloud
+      - operator.cluster.x-k8s.io
       - runtime.cluster.x-k8s.io
+      - vmware.infrastructure.cluster.x-k8s.io
+      - acme.cert-manager.io
+      - cert-manager.io
       - alertsmanagement.azure.com
       - apimanagement.azure.com
       - app.azure.com
       - appconfiguration.azure.com
       - authorization.azure.com
       - batch.azure.com
+      - botservice.azure.com
       - cache.azure.com
       - cdn.azure.com
       - cognitiveservices.azure.com
+      - communication.azure.com
       - compute.azure.com
       - containerinstance.azure.com
       - containerregistry.azure.com

@@ -99,7 +99,7 @@ class _Survey:
         try:
             installed = objects.crd_groups()
             found = objects.installed(
-                [each for each in installed if each in groups or each.endswith(CORE_GROUP)]
+                [each for each in installed if each in groups or f".{each}".endswith(f".{CORE_GROUP}")]
             )
         except UnreadableError as error:
             _failed(examination.about_objects, error)

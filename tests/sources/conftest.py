@@ -16,8 +16,8 @@ from hack.testbed.forges.gitlab import GitLabServer
 from hack.testbed.forges.server import Server
 from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import CrdLocation, SourceSpec
-from releasefeed.net.credentials import Credentials
 from releasefeed.net.network import Network
+from releasefeed.sources.credentials import credentials_from_secret
 from releasefeed.sources.factory import open_source
 
 
@@ -27,7 +27,7 @@ class Sync:
     def __init__(self, network, folder, source, secret):
         spec = SourceSpec.model_validate(source)
         if isinstance(secret, dict):
-            secret = Credentials.from_secret(
+            secret = credentials_from_secret(
                 {key: text.encode() for key, text in secret.items()}, "forge", spec
             )
         self.session = network.session(secret)

@@ -13,7 +13,7 @@ from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import SourceSpec
 from releasefeed.net import addresses
 from releasefeed.net.app_tokens import AppTokens
-from releasefeed.net.credentials import Credentials
+from releasefeed.sources.credentials import credentials_from_environment, credentials_from_secret
 
 APP = {"githubAppID": "7", "githubAppInstallationID": "42", "githubAppPrivateKey": "s3cret"}
 
@@ -27,7 +27,7 @@ def spec(kind="github", url=None):
 
 
 def from_secret(values, source):
-    return Credentials.from_secret({key: text.encode() for key, text in values.items()}, "forge", source)
+    return credentials_from_secret({key: text.encode() for key, text in values.items()}, "forge", source)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_secret_is_bound_to_its_host(host, source, authority):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_token_as_editors_save_it(encoding):
     assert (
-        Credentials.from_secret({"token": "s3cret\r\n".encode(encoding)}, "forge", spec()).token == "s3cret"
+        credentials_from_secret({"token": "s3cret\r\n".encode(encoding)}, "forge", spec()).token == "s3cret"
     )
 
 
@@ -107,7 +107,7 @@ def test_a_secret_that_cannot_be_used(values, source, message):
 def test_the_environments_token_is_only_for_github(monkeypatch, variables, source, token):
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    credentials = Credentials.from_environment(source)
+    credentials = credentials_from_environment(source)
     assert (credentials and credentials.token) == token
 
 
@@ -119,7 +119,7 @@ def test_the_environments_token_goes_in_the_clear_only_straight_to_loopback(
     monkeypatch.setenv("GITHUB_TOKEN", "s3cret")
     monkeypatch.setenv("GH_HOST", github.host)
     source, command = github.source("acme/widget"), start(["0.0.0.0/0", "::/0"])
-    credentials = Credentials.from_environment(SourceSpec.model_validate(source))
+    credentials = credentials_from_environment(SourceSpec.model_validate(source))
     assert command.sync(source, credentials).notes() == {"v1.0.0": "notes"}
     proxy = running(Proxy())
     monkeypatch.setenv("HTTP_PROXY", proxy.url)

@@ -1,7 +1,6 @@
 """Sources without a forge: a URL, a ConfigMap and local files, and the rule for file names that all share."""
 
 import io
-import subprocess
 import sys
 
 import pytest
@@ -12,7 +11,8 @@ from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import CrdLocation, GuideLocation
 from releasefeed.api.limits import NOTES_BYTES
 from releasefeed.sources.configmap import ConfigMapNotes
-from releasefeed.sources.local import LocalNotes, files_under
+from releasefeed.sources.local import LocalNotes, files_under, local_crds
+from releasefeed.sources.source import DocumentType
 
 ANYWHERE = CrdLocation(asset="ignored.yaml")
 
@@ -25,7 +25,7 @@ def write(folder, files):
 
 
 def tags(source):
-    return [document.tag for document in source.documents()]
+    return [document.tag for document in source.documents() if document.type is not DocumentType.INDEX]
 
 
 @pytest.mark.parametrize(
@@ -48,17 +48,25 @@ def tags(source):
         ("v1.10-to-v1.11.md", "## v1.11.1\n", "v1.11", True),
         ("breaking-changes-v2.1.0.md", "", "v2.1.0", True),
         ("upgrading/1.4.md", "", "1.4", True),
+        ("upgrading-1.0-1.1.md", "", "1.1", True),
+        ("1.0.x_1.1.x.md", "", "1.1", True),
+        ("from-v1.0-to-v1.1.md", "", "v1.1", True),
+        ("v1.0.0...v1.1.0-rc.1.md", "", "v1.1.0-rc.1", True),
+        ("v1.2.0-2026.01.02.md", "", "v1.2.0-2026.01.02", False),
+        ("upgrading-from-1.0.md", "", None, True),
+        ("UPGRADING", "", None, True),
     ],
 )
 def test_what_a_name_says(tmp_path, name, text, tag, guide):
     (document,) = LocalNotes(str(write(tmp_path, {name: text}))).documents()
-    assert (document.tag, document.guide) == (tag, guide)
+    assert (document.tag, document.type is DocumentType.GUIDE) == (tag, guide)
 
 
 def test_a_folder_holds_only_its_notes(tmp_path):
-    others = "README.md _index.md OWNERS TEMPLATE.md metadata.yaml v1.0.0.yaml v1.0.0.md~ v1.0.0.md.bak"
+    others = "README.md _index.md OWNERS TEMPLATE.md metadata.yaml v1.0.0.md~ v1.0.0.md.bak"
     others += " v1.0.0-rc.1.png changelog.go ._v1.0.0.md .git/v2.0.0.md"
     write(tmp_path, dict.fromkeys(["v1.0.0.md", *others.split()], b"\xff"))
+    write(tmp_path, {"v1.0.0.yaml": "apiVersion: v1\nkind: List\n"})
     (tmp_path / "loop").symlink_to(tmp_path)
     assert tags(LocalNotes(str(tmp_path))) == ["v1.0.0"]
 
@@ -112,16 +120,17 @@ def test_metadata_and_guides_beside_local_notes(tmp_path, path):
     ]
 
 
-def test_local_crds_by_version(tmp_path):
-    write(
-        tmp_path,
-        dict.fromkeys(["v1.0.0.yaml", "1.1.0/a.yml", "1.1.0/b/c.json", "1.1.0/x.md", "v1.10.0.yaml"], ""),
-    )
-    source = LocalNotes("-", tmp_path)
-    assert source.crds(ANYWHERE, "1.0.0", {}, tmp_path) == [tmp_path / "v1.0.0.yaml"]
-    assert [path.name for path in source.crds(ANYWHERE, "v1.1.0", {}, tmp_path)] == ["a.yml", "c.json"]
+def test_local_crds_are_all_that_names_the_version(tmp_path):
+    names = "v1.0.0.yaml v1.0.0.md v1.0.0-rc.1.yaml 1.1.0/a.yml v1.1.0-core.yaml v1.1.0.tar.gz v1.10.0.yaml"
+    write(tmp_path, dict.fromkeys(names.split(), ""))
+    assert local_crds(tmp_path, "1.0.0") == [tmp_path / "v1.0.0.yaml"]
+    assert [path.name for path in local_crds(tmp_path, "v1.1.0")] == [
+        "1.1.0",
+        "v1.1.0-core.yaml",
+        "v1.1.0.tar.gz",
+    ]
     with pytest.raises(FeedError, match=r"no manifests for v1\.0\.1"):
-        source.crds(ANYWHERE, "v1.0.1", {}, tmp_path)
+        local_crds(tmp_path, "v1.0.1")
 
 
 def test_files_under(tmp_path):
@@ -137,15 +146,10 @@ def test_the_corpus(corpus):
     history = corpus / "history" / "cluster-api"
     for folder, guides in ((history, 6), (history / "CHANGELOG", 0)):
         source = LocalNotes(str(folder))
-        releases = {document.tag for document in source.documents() if not document.guide}
+        releases = {document.tag for document in source.documents() if document.type is DocumentType.NOTES}
         assert releases == {file.stem for file in (history / "CHANGELOG").iterdir()}
-        assert sum(document.guide for document in source.documents()) == guides
+        assert sum(document.type is DocumentType.GUIDE for document in source.documents()) == guides
         assert "releaseSeries" in source.metadata({})
-
-
-def test_local_notes_import_nothing_slow():
-    code = "import sys, releasefeed.sources.local; print({'requests', 'ssl', 'pydantic'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 @pytest.fixture
@@ -155,7 +159,11 @@ def config_map(operator):
 
 
 def test_a_config_map(config_map):
-    assert {each.tag: each.read() for each in config_map().documents()} == {"v1.0.0": "first", None: "older"}
+    assert [(each.tag, each.type.name, each.read()) for each in config_map().documents()] == [
+        (None, "INDEX", "about"),
+        (None, "NOTES", "older"),
+        ("v1.0.0", "NOTES", "first"),
+    ]
     assert tags(config_map("v1.0.0.md")) == ["v1.0.0"]
     assert config_map("v1.0.0.md").metadata({}) == "contracts"
     with pytest.raises(FeedError, match="ConfigMap notes has no key gone"):

@@ -263,13 +263,6 @@ def test_the_limit_of_pages(operator, gitlab):
     assert operator.sync(gitlab.source("acme/widget")).failure().reason == Reason.TOO_LARGE
 
 
-def test_more_results_than_github_will_list(operator, github):
-    github.most_results, github.largest_page = 4, 2
-    for patch in range(5):
-        github.repository("acme/widget").release(f"v1.0.{patch}")
-    assert operator.sync(github.source("acme/widget")).failure().reason == Reason.TOO_LARGE
-
-
 def test_the_limit_of_notes_is_exact_and_spares_other_releases(operator, github):
     repository = github.repository("acme/widget")
     repository.release("v1.0.0", "x" * (NOTES_BYTES + 1))

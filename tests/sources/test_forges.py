@@ -7,6 +7,7 @@ import pytest
 from hack.testbed.forges import faults
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import GuideLocation
+from releasefeed.sources.source import DocumentType
 
 
 @pytest.fixture(params=["public", "private"])
@@ -56,7 +57,7 @@ def test_a_symbolic_link_is_not_taken_for_what_it_points_to(sync, widget):
     widget.write("notes/v1.0.0.md", "../elsewhere.md")
     widget.write("crds/a.yaml", "../b.yaml", ref="v1.0.0")
     widget.links = {"notes/v1.0.0.md", "crds/a.yaml"}
-    assert sync(path="notes").notes() == {"v1.0.0": ""}
+    assert "symbolic link" in str(sync(path="notes").failure())
     with pytest.raises(FeedError, match="symbolic link"):
         sync().crds("v1.0.0", path="crds")
 
@@ -109,7 +110,8 @@ def test_a_folder_of_files(sync, forge, widget):
     assert len(forge.requests) <= 2, "files are read only when asked for"
     with ThreadPoolExecutor(4) as pool:
         read = dict(zip(documents, pool.map(lambda each: each.read(), documents.values()), strict=True))
-    assert read == notes | {"v0.9.0": "old"}
+    assert read == notes | {"v0.9.0": "old", None: "no notes"}
+    assert documents[None].type is DocumentType.INDEX
     assert documents["v1.0.7"].url.endswith("/CHANGELOG/v1.0.7.md")
 
 
@@ -145,7 +147,7 @@ def test_metadata_that_cannot_be_fetched_is_not_taken_for_none(sync, forge, widg
 def test_guides(sync, widget):
     for name in ("breaking-changes-v2.1.0.md", "v1.10-to-v1.11.md", "v2.2.0/index.md", "_index.md"):
         widget.write(f"guides/{name}", name, ref="docs")
-    widget.write("guides/overview.md", "not named by version")
+    widget.write("guides/logo.png", "no guide")
     source = sync().source
     assert {each.tag: each.read() for each in source.guides(GuideLocation(path="guides", ref="docs"))} == {
         "v2.1.0": "breaking-changes-v2.1.0.md",

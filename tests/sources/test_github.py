@@ -3,8 +3,8 @@ import pytest
 from hack.testbed.forges.github import GitHubServer
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import GuideLocation
-from releasefeed.net import hosts
 from releasefeed.sources import github as client
+from releasefeed.sources import hosts
 
 PUBLIC = {"github": {"repository": "acme/widget"}}
 

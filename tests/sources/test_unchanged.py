@@ -8,7 +8,7 @@ from hack.testbed.forges import faults
 from hack.testbed.forges.server import Response
 from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import GuideLocation
-from releasefeed.net.cache import Cache, Facts
+from releasefeed.net.cache import BodyHeaders, Cache
 
 
 def statuses(server):
@@ -160,9 +160,9 @@ def test_an_entry_evicted_during_a_sync_is_fetched_again(start, forge, widget):
 def test_the_cache_keeps_to_its_size_and_drops_the_least_recently_used(tmp_path):
     cache = Cache(tmp_path, 1_000_000)
     (tmp_path / "someone else's").write_text("kept")
-    with cache.store("held", Facts(), [b"h" * 100_000]) as held:
+    with cache.store("held", BodyHeaders(), [b"h" * 100_000]) as held:
         for number in range(30):
-            cache.store(str(number), Facts(), [b"x" * 100_000]).close()
+            cache.store(str(number), BodyHeaders(), [b"x" * 100_000]).close()
             cache.open("0").close()
             assert sum(path.stat().st_size for path in cache.folder.iterdir()) <= 1_000_000
         assert cache.open("held") is None

@@ -18,7 +18,7 @@ from urllib.parse import quote, unquote, urlsplit
 import jwt
 
 from hack.testbed.forges.lookalike import LookAlike
-from hack.testbed.forges.repository import Release, Repository, blob_id
+from hack.testbed.forges.repository import HostedRelease, Repository, blob_id
 from hack.testbed.forges.server import Request, Response, Server, as_bytes, json_response, redirect
 
 _REPOSITORY = re.compile(r"/(?:repos/(?P<name>[^/]+/[^/]+)|repositories/(?P<id>\d+))/(?P<rest>.*)")
@@ -39,6 +39,7 @@ class GitHubServer(LookAlike):
         self.spent: Counter[str | None] = Counter()  # by token
         self.resets_at = int(time.time()) + 3600
         self.most_results, self.most_in_directory, self.most_in_tree = 1000, 1000, 100_000
+        self.most_assets_in_page = 100_000  # past it, a page of releases takes too long
         self.installations: dict[str, tuple[str, bytes]] = {}  # id: the App's id and public key
         self._trees: dict[str, tuple[str | None, str]] = {}
         self.downloads = _Downloads(self, tls=options.get("tls"))
@@ -104,9 +105,11 @@ class GitHubServer(LookAlike):
         listed = [release for release in repository.releases if request.token or not release.draft]
         url = f"{self.api_url}/repositories/{repository.id}/releases"
         page, headers = self.page_of(request, listed, url, 30)
+        if sum(len(release.assets) for release in page) > self.most_assets_in_page:
+            return _error(504, "We couldn't respond to your request in time.")
         return json_response([self._release_json(repository, release) for release in page], headers=headers)
 
-    def _release_json(self, repository: Repository, release: Release) -> dict:
+    def _release_json(self, repository: Repository, release: HostedRelease) -> dict:
         return {
             "id": release.id,
             "tag_name": release.tag,
@@ -120,7 +123,7 @@ class GitHubServer(LookAlike):
             "assets": [self._asset_json(repository, release, name) for name in release.assets],
         }
 
-    def _asset_json(self, repository: Repository, release: Release, name: str) -> dict:
+    def _asset_json(self, repository: Repository, release: HostedRelease, name: str) -> dict:
         content, asset_id = (
             as_bytes(release.assets[name]),
             release.id * 1000 + list(release.assets).index(name),
@@ -131,6 +134,7 @@ class GitHubServer(LookAlike):
             "name": name,
             "size": len(content),
             "state": "uploaded",
+            "download_count": release.downloads[name],
             "digest": f"sha256:{hashlib.sha256(content).hexdigest()}",
             "url": f"{self.api_url}/repos/{repository.name}/releases/assets/{asset_id}",
             "browser_download_url": f"{self.downloads.url}/{download}",
@@ -143,7 +147,7 @@ class GitHubServer(LookAlike):
             return None
         name = list(release.assets)[index]
         if request.headers.get("Accept") == "application/octet-stream":
-            return self.downloads.signed(name, release.assets[name])
+            return self.downloads.signed(release, name)
         return json_response(self._asset_json(repository, release, name))
 
     def _contents(self, request: Request, repository: Repository, path: str) -> Response | None:
@@ -223,7 +227,10 @@ class _Downloads(Server):
         self._github = github
         super().__init__(**options)
 
-    def signed(self, name: str, content: str | bytes) -> Response:
+    def signed(self, release: HostedRelease, name: str) -> Response:
+        """Counts the download, which changes the ETag of the list of releases."""
+        release.downloads[name] += 1
+        content = release.assets[name]
         path = f"/storage/{blob_id(as_bytes(content))}/{quote(name)}"
         self.pages[path] = content
         return redirect(f"{self.url}{path}?signature={secrets.token_hex(8)}")
@@ -242,5 +249,5 @@ class _Downloads(Server):
             ):
                 for release in repository.releases:
                     if release.tag == tag and asset in release.assets:
-                        return self.signed(asset, release.assets[asset])
+                        return self.signed(release, asset)
         return super().answer(request)

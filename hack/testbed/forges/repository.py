@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,13 +16,14 @@ def blob_id(content: bytes) -> str:
 
 
 @dataclass
-class Release:
+class HostedRelease:
     tag: str
     body: str | None = ""
     assets: dict[str, str | bytes] = field(default_factory=dict)
     published_at: str | None = "2026-01-01T00:00:00Z"
     draft: bool = False
     prerelease: bool = False
+    downloads: Counter[str] = field(default_factory=Counter)  # by asset
     id: int = field(default_factory=lambda: next(_ids))
 
 
@@ -29,14 +31,14 @@ class Release:
 class Repository:
     name: str
     private: bool = False
-    releases: list[Release] = field(default_factory=list)  # in the order listed
+    releases: list[HostedRelease] = field(default_factory=list)  # in the order listed
     refs: dict[str, dict[str, bytes]] = field(default_factory=lambda: {"main": {}})
     links: set[str] = field(default_factory=set)  # the paths of files that are symbolic links
     id: int = field(default_factory=lambda: next(_ids))
 
-    def release(self, tag: str, body: str | None = "", **details) -> Release:
+    def release(self, tag: str, body: str | None = "", **details) -> HostedRelease:
         """Publishes a release at the head of the list, or replaces the one with that tag where it stands."""
-        release = Release(tag, body, **details)
+        release = HostedRelease(tag, body, **details)
         for index, other in enumerate(self.releases):
             if other.tag == tag:
                 self.releases[index] = release

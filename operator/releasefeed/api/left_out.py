@@ -35,9 +35,14 @@ def unchecked_left_out(
             # What may be about any version has to be read again for each upgrade.
             id=each.id if each.highest else finding_id(f"{each.id} {target.sort_key}"),
         )
-        for each in left_out
-        if _may_belong(each, installed, target, seeks_newest)
+        for each in left_out_of_plan(left_out, installed, target, seeks_newest=seeks_newest)
     ]
+
+
+def left_out_of_plan(
+    left_out: Iterable[LeftOut], installed: Version, target: Version, *, seeks_newest: bool = False
+) -> list[LeftOut]:
+    return [each for each in left_out if _may_belong(each, installed, target, seeks_newest)]
 
 
 def _may_belong(each: LeftOut, installed: Version, target: Version, seeks_newest: bool) -> bool:

@@ -3,6 +3,8 @@
 import json
 import re
 
+import webencodings
+
 from releasefeed.api.errors import FeedError, Reason
 
 # Terminal escape sequences whole, then any other control or text-direction character but tab and newline.
@@ -12,12 +14,18 @@ _UNPRINTABLE = re.compile(
 )
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, charset: str = "") -> str:
+    """A `charset` that a server states means what it does to a browser."""
+    stated = webencodings.lookup(charset)
     try:
+        if stated:
+            return webencodings.decode(data, stated, errors="strict")[0]
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
+        expected = stated.name.upper() if stated else "UTF-8"
         raise FeedError(
-            Reason.INVALID_CONTENT, f"{name} is not UTF-8 text (byte {error.start}); save it as UTF-8"
+            Reason.INVALID_CONTENT,
+            f"{name} is not {expected} text (byte {error.start}); save it as {expected}",
         ) from error
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import jwt
 import orjson
 
 from releasefeed.api.errors import FeedError, Reason
@@ -42,8 +43,6 @@ class AppTokens:
 
 
 def _signed_claim(app: GitHubApp, origin: str) -> str:
-    import jwt  # with cryptography it is slow to load and large, and few feeds need it
-
     # Both ends leave a minute for a clock that differs from GitHub's.
     now = int(time.time())
     try:

@@ -8,6 +8,7 @@ import hashlib
 import os
 import tempfile
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -20,27 +21,30 @@ import orjson
 from releasefeed.api.errors import FeedError, Reason
 
 _BLOCK_BYTES = 4096
+_UNFINISHED = "unfinished-"
+_ABANDONED_SECONDS = 3600
 _LENGTH = b"%20d\n"
 
 
 @dataclass(frozen=True, slots=True)
-class Facts:
+class BodyHeaders:
     """What the headers said of a body."""
 
     etag: str = ""
     last_modified: str = ""
     next_page: str = ""
     page_count: int = 0  # 0 where the server does not count
+    charset: str = ""
     whole: bool = False  # its length was stated, so it cannot have been cut unnoticed
 
 
-class Entry:
+class CacheEntry:
     def __init__(self, file: BufferedIOBase) -> None:
         self._file = file
         length = os.fstat(file.fileno()).st_size
         if file.readline() != _LENGTH % length:
             raise ValueError("cut by a crash")
-        self.facts = Facts(**orjson.loads(file.readline()))
+        self.headers = BodyHeaders(**orjson.loads(file.readline()))
         self._start = file.tell()
         self.size = length - self._start
 
@@ -80,7 +84,7 @@ class Cache:
         self._lock = threading.Lock()
         self._used: int | None = None
 
-    def open(self, key: str) -> Entry | None:
+    def open(self, key: str) -> CacheEntry | None:
         path = self.folder / key
         try:
             os.utime(path)
@@ -88,19 +92,19 @@ class Cache:
         except OSError:
             return None
         try:
-            return Entry(file)
+            return CacheEntry(file)
         except (ValueError, TypeError):
             file.close()
             return None
 
-    def store(self, key: str, facts: Facts, chunks: Iterable[bytes]) -> Entry:
+    def store(self, key: str, headers: BodyHeaders, chunks: Iterable[bytes]) -> CacheEntry:
         """Nothing is stored if `chunks` raises."""
         with writing_to(self.folder):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            descriptor, name = tempfile.mkstemp(dir=self.folder)
+            descriptor, name = tempfile.mkstemp(dir=self.folder, prefix=_UNFINISHED)
             file = os.fdopen(descriptor, "w+b")
             try:
-                file.write(_LENGTH % 0 + orjson.dumps(facts, option=orjson.OPT_APPEND_NEWLINE))
+                file.write(_LENGTH % 0 + orjson.dumps(headers, option=orjson.OPT_APPEND_NEWLINE))
                 file.writelines(chunks)
                 length = file.tell()
                 file.seek(0)
@@ -112,7 +116,7 @@ class Cache:
                 Path(name).unlink(missing_ok=True)
                 file.close()
                 raise
-            entry = Entry(file)
+            entry = CacheEntry(file)
             self._account_for(entry.size)
             return entry
 
@@ -132,7 +136,12 @@ class Cache:
         for path in self.folder.iterdir():
             with suppress(FileNotFoundError):
                 status = path.stat()
-                entries.append((status.st_mtime_ns, status.st_size + _BLOCK_BYTES, path.name))
+                # Another thread or process may still be writing it.
+                if (
+                    not path.name.startswith(_UNFINISHED)
+                    or status.st_mtime < time.time() - _ABANDONED_SECONDS
+                ):
+                    entries.append((status.st_mtime_ns, status.st_size + _BLOCK_BYTES, path.name))
         used = sum(size for _, size, _ in entries)
         for _, size, key in sorted(entries):
             if used <= self._capacity * 0.9:  # with room to spare, so that the next store does not scan again

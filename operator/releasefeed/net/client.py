@@ -13,7 +13,7 @@ from releasefeed.net import deadline
 from releasefeed.net.addresses import Range, covers
 from releasefeed.net.app_tokens import AppTokens
 from releasefeed.net.credentials import Credentials, GitHubApp
-from releasefeed.net.guard import Route, route_to
+from releasefeed.net.guard import Destination, destination_of
 from releasefeed.net.http_errors import refusal
 from releasefeed.net.quota import Account, Quotas
 from releasefeed.net.transport import Transport, body_of, start_of
@@ -103,13 +103,13 @@ class Client:
     ) -> requests.Response:
         account = Account(url.authority, credentials.identity if credentials and token else "")
         self.quotas.check(account, metered=metered)
-        route = route_to(url, self._allowed)
+        destination = destination_of(url, self._allowed)
         if credentials and token:
             if url.scheme == "http":
-                route = self._route_for_cleartext(url, route, credentials)
+                destination = self._destination_for_cleartext(url, destination, credentials)
             headers = {**headers, "Authorization": f"Bearer {token}"}
         authorities = credentials.authorities if credentials else ""
-        response = self._transport.exchange(method, url, route, headers, authorities)
+        response = self._transport.exchange(method, url, destination, headers, authorities)
         start = b""
         if response.status_code not in (200, 201):
             with response:
@@ -117,13 +117,17 @@ class Client:
         self.quotas.observe(account, response.status_code, response.headers, start)
         return response
 
-    def _route_for_cleartext(self, url: Url, route: Route, credentials: Credentials) -> Route:
+    def _destination_for_cleartext(
+        self, url: Url, destination: Destination, credentials: Credentials
+    ) -> Destination:
         if credentials.ambient:
             # The command line allows every address, which is no consent to expose a token on the way.
-            addresses = [address for address in route.addresses if address.is_loopback and not route.proxy]
+            addresses = [
+                address for address in destination.addresses if address.is_loopback and not destination.proxy
+            ]
             remedy = f"use https, or unset {credentials.origin}"
         else:
-            addresses = [address for address in route.addresses if covers(self._allowed, address)]
+            addresses = [address for address in destination.addresses if covers(self._allowed, address)]
             remedy = "use https, or cover the address with --allow-network"
         if not addresses:
             raise FeedError(
@@ -131,7 +135,7 @@ class Client:
                 f"the credentials in {credentials.origin} are not sent to {url.authority} "
                 f"over plain HTTP; {remedy}",
             )
-        return Route(addresses, route.proxy)
+        return Destination(addresses, destination.proxy)
 
     def _token(self, credentials: Credentials | None, refused: str = "") -> str:
         if credentials is None or credentials.app is None:

@@ -7,7 +7,7 @@ from releasefeed.api.limits import NOTES_BYTES
 from releasefeed.net.urls import Url
 
 
-class Kind(Enum):
+class MediaType(Enum):
     """Each value is an Accept header."""
 
     JSON = "application/json"
@@ -19,17 +19,17 @@ class Kind(Enum):
 
     @property
     def is_listing(self) -> bool:
-        return self in (Kind.JSON, Kind.GITHUB_JSON)
+        return self in (MediaType.JSON, MediaType.GITHUB_JSON)
 
     @property
     def is_metered(self) -> bool:
-        return self not in (Kind.FILE, Kind.PAGE)
+        return self not in (MediaType.FILE, MediaType.PAGE)
 
 
 @dataclass(frozen=True, slots=True)
-class Resource:
+class WebResource:
     url: Url
-    kind: Kind
+    media_type: MediaType
     revision: str = ""  # if set, content that was fetched at this revision is not asked for again
     blob: str = ""  # the same, for a Git object id, against which the content is checked
     sha256: str = ""  # as listed; a download address can lag behind the listing
@@ -38,4 +38,4 @@ class Resource:
     @property
     def text_limit(self) -> int:
         # A page of a listing holds a hundred releases with their notes and assets.
-        return 2 * NOTES_BYTES if self.kind.is_listing else NOTES_BYTES
+        return 2 * NOTES_BYTES if self.media_type.is_listing else NOTES_BYTES

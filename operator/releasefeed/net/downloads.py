@@ -3,17 +3,18 @@
 import hashlib
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from email.message import Message
 from enum import Enum, auto
 from itertools import chain
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.net import http_errors
-from releasefeed.net.cache import Cache, Entry, Facts, key_of
+from releasefeed.net.cache import BodyHeaders, Cache, CacheEntry, key_of
 from releasefeed.net.client import MISSING, Client, Reply
-from releasefeed.net.content import Kind, Resource
+from releasefeed.net.content import MediaType, WebResource
 from releasefeed.net.credentials import Credentials
 from releasefeed.net.quota import http_time
 from releasefeed.net.transport import body_of
@@ -29,29 +30,38 @@ class NoBody(Enum):
 
 
 class Downloads:
-    def __init__(self, client: Client, cache: Cache, credentials: Credentials | None) -> None:
+    def __init__(
+        self,
+        client: Client,
+        cache: Cache,
+        credentials: Credentials | None,
+        on_request: Callable[[Url], None] | None,
+    ) -> None:
+        self._on_request = on_request
         self._client = client
         self._cache = cache
         self._credentials = credentials
         self._identity = credentials.identity if credentials else ""
         self.under_way: dict[object, float] = {}  # when each request began
 
-    def cached(self, resource: Resource) -> Entry | None:
+    def cached(self, resource: WebResource) -> CacheEntry | None:
         return self._cache.open(self._key(resource))
 
-    def discard(self, resource: Resource) -> None:
+    def discard(self, resource: WebResource) -> None:
         self._cache.discard(self._key(resource))
 
-    def fetch(self, resource: Resource, limit: int, etag: str = "") -> Entry | NoBody:
+    def fetch(self, resource: WebResource, limit: int, etag: str = "") -> CacheEntry | NoBody:
         """A request, conditional on what the cache holds or else on `etag`."""
+        if self._on_request:
+            self._on_request(resource.url)
         with self._noted(), ExitStack() as unless_returned:
             entry = self.cached(resource)
             if entry:
                 unless_returned.enter_context(entry)
-            conditions = _conditions(entry.facts if entry else Facts(etag))
-            headers = {"Accept": resource.kind.value, **conditions}
+            conditions = _conditions(entry.headers if entry else BodyHeaders(etag))
+            headers = {"Accept": resource.media_type.value, **conditions}
             with self._client.get(
-                resource.url, headers, self._credentials, limit=limit, metered=resource.kind.is_metered
+                resource.url, headers, self._credentials, limit=limit, metered=resource.media_type.is_metered
             ) as reply:
                 status = reply.response.status_code
                 if status in MISSING:
@@ -73,59 +83,69 @@ class Downloads:
         finally:
             del self.under_way[request]
 
-    def _store(self, resource: Resource, reply: Reply, limit: int) -> Entry:
-        entry = self._cache.store(self._key(resource), _facts(reply, resource), _body(reply, resource, limit))
-        if not entry.facts.whole and entry.size < (resource.size or 0):
-            entry.close()
-            raise http_errors.cut_short(resource.url)
-        if resource.sha256 and hashlib.file_digest(entry.body(), "sha256").hexdigest() != resource.sha256:
-            entry.close()
-            self.discard(resource)
-            raise FeedError(
-                Reason.UNREACHABLE,
-                f"{resource.url} does not match its listed digest; {http_errors.TRY_AGAIN}",
-            )
-        return entry
+    def _store(self, resource: WebResource, reply: Reply, limit: int) -> CacheEntry:
+        headers = _headers(reply, resource)
+        chunks = _as_listed(_body(reply, resource, limit), resource, headers)
+        return self._cache.store(self._key(resource), headers, chunks)
 
-    def _key(self, resource: Resource) -> str:
-        if resource.blob:  # the same file at any branch or tag
-            return key_of(self._identity, resource.url.authority, resource.blob)
-        return key_of(self._identity, resource.kind.name, resource.url.text, resource.revision)
+    def _key(self, resource: WebResource) -> str:
+        if digest := resource.blob or resource.sha256:  # the same file at any branch, tag or release
+            return key_of(self._identity, resource.url.authority, digest)
+        return key_of(self._identity, resource.media_type.name, resource.url.text, resource.revision)
 
 
-def is_settled(resource: Resource, entry: Entry) -> bool:
+def is_settled(resource: WebResource, entry: CacheEntry) -> bool:
     """Whether the entry is known to be the resource's content without asking.
 
     A download address can lag minutes behind the listing, so a file counts only if it has the listed id.
     """
     if not resource.blob:
-        return bool(resource.revision) and entry.facts.whole
+        return bool(resource.sha256 or (resource.revision and entry.headers.whole))
     digest = hashlib.new("sha256" if len(resource.blob) == 64 else "sha1", usedforsecurity=False)
     digest.update(b"blob %d\0" % entry.size)
     return hashlib.file_digest(entry.body(), lambda: digest).hexdigest() == resource.blob
 
 
-def _conditions(facts: Facts) -> dict[str, str]:
-    if facts.etag:
-        return {"If-None-Match": facts.etag}
-    return {"If-Modified-Since": facts.last_modified} if facts.last_modified else {}
+def _as_listed(chunks: Iterator[bytes], resource: WebResource, headers: BodyHeaders) -> Iterator[bytes]:
+    """Raises before the cache takes in a body that is not the listed one, where others could find it."""
+    size, digest = 0, hashlib.sha256()
+    for chunk in chunks:
+        size += len(chunk)
+        digest.update(chunk)
+        yield chunk
+    if not headers.whole and size < (resource.size or 0):
+        raise http_errors.cut_short(resource.url)
+    if resource.sha256 and digest.hexdigest() != resource.sha256:
+        raise FeedError(
+            Reason.UNREACHABLE, f"{resource.url} does not match its listed digest; {http_errors.TRY_AGAIN}"
+        )
 
 
-def _facts(reply: Reply, resource: Resource) -> Facts:
+def _conditions(headers: BodyHeaders) -> dict[str, str]:
+    if headers.etag:
+        return {"If-None-Match": headers.etag}
+    return {"If-Modified-Since": headers.last_modified} if headers.last_modified else {}
+
+
+def _headers(reply: Reply, resource: WebResource) -> BodyHeaders:
     response = reply.response
     link = response.links.get("next", {}).get("url")
     last = re.search(r"[?&]page=([0-9]{1,9})\b", response.links.get("last", {}).get("url", link or ""))
-    facts = Facts(
-        next_page=_next_page(link, reply.url) if link else "", page_count=int(last[1]) if last else 0
+    content_type = Message()
+    content_type["Content-Type"] = response.headers.get("content-type", "")
+    headers = BodyHeaders(
+        next_page=_next_page(link, reply.url) if link else "",
+        page_count=int(last[1]) if last else 0,
+        charset=content_type.get_content_charset("")[:40],
     )
-    if response.raw.length_remaining is None and not (response.raw.chunked or resource.kind.is_listing):
+    if response.raw.length_remaining is None and not (response.raw.chunked or resource.media_type.is_listing):
         # Unlike JSON, this may be cut without a sign, so it is never reused.
-        return facts
+        return headers
     etag, modified = response.headers.get("etag", ""), response.headers.get("last-modified", "")
     # A date has whole seconds: one from the second of the answer would hide a second edit in it.
     aged = 0 < (http_time(modified) or 0) < (http_time(response.headers.get("date")) or 0)
     return replace(
-        facts,
+        headers,
         whole=True,
         etag=etag if len(etag) <= _LONGEST_ETAG and etag.isascii() and etag.isprintable() else "",
         last_modified=modified if aged else "",
@@ -140,7 +160,7 @@ def _next_page(link: str, page: Url) -> str:
     return following.text
 
 
-def _body(reply: Reply, resource: Resource, limit: int) -> Iterator[bytes]:
+def _body(reply: Reply, resource: WebResource, limit: int) -> Iterator[bytes]:
     chunks = body_of(reply.response, resource.url, limit)
     start = b""
     while len(start) < _INSPECTED_BYTES and (chunk := next(chunks, None)) is not None:
@@ -149,6 +169,8 @@ def _body(reply: Reply, resource: Resource, limit: int) -> Iterator[bytes]:
     if http_errors.is_html(start) or (labelled_html and start.lstrip().startswith(b"<")):
         if http_errors.is_login_page(start, reply.url if reply.url != resource.url else None):
             raise http_errors.login_page(resource.url)
-        if resource.kind is not Kind.PAGE and not resource.url.path.lower().endswith((".html", ".htm")):
+        if resource.media_type is not MediaType.PAGE and not resource.url.path.lower().endswith(
+            (".html", ".htm")
+        ):
             raise http_errors.web_page(resource.url)
     return chain([start], chunks)

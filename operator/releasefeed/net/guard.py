@@ -31,15 +31,15 @@ _ADDRESSES_TRIED = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Route:
+class Destination:
     addresses: Sequence[Address]  # empty where the proxy is trusted with the name
     proxy: str | None = field(repr=False)
 
 
-def route_to(url: Url, allowed: Sequence[Range]) -> Route:
+def destination_of(url: Url, allowed: Sequence[Range]) -> Destination:
     proxy = select_proxy(url.text, get_environ_proxies(url.text))
     if proxy and proxy_may_resolve(url, allowed):
-        return Route((), proxy)
+        return Destination((), proxy)
     permitted = [address for address in _resolve(url, bool(proxy)) if is_permitted(address, allowed)]
     if not permitted:
         raise FeedError(
@@ -48,7 +48,7 @@ def route_to(url: Url, allowed: Sequence[Range]) -> Route:
             "start the operator with --allow-network for its range",
         )
     # Many clusters have IPv6 addresses and no route for them.
-    return Route(sorted(permitted, key=lambda address: address.version)[:_ADDRESSES_TRIED], proxy)
+    return Destination(sorted(permitted, key=lambda address: address.version)[:_ADDRESSES_TRIED], proxy)
 
 
 def proxy_may_resolve(url: Url, allowed: Sequence[Range]) -> bool:

@@ -26,6 +26,16 @@ _VERSION_HEADING = re.compile(
 _LOGIN_PATH = re.compile(r"/(?:log[-_]?in|sign[-_]?in|sso|saml2?|oauth2?|authorize)(?:[/.]|$)", re.I)
 
 
+class StatusError(FeedError):
+    """An answer whose status a caller may know a way around."""
+
+    def __init__(
+        self, status: int, reason: Reason, message: str, *, retry_after: float | None = None
+    ) -> None:
+        super().__init__(reason, message, retry_after=retry_after)
+        self.status = status
+
+
 def is_html(start: bytes) -> bool:
     return bool(_HTML_START.match(start[:4096]))
 
@@ -70,14 +80,12 @@ def refusal(response: requests.Response, url: Url, credentials: Credentials | No
         return FeedError(
             Reason.UNREACHABLE, "the proxy wants credentials; put them in HTTP_PROXY as user:password@host"
         )
-    if status == 422 and "page=" in url.query:
-        return FeedError(
-            Reason.TOO_LARGE,
-            f"{url} has more results than the forge will list; read a changelog with the source's path",
-        )
     if 400 <= status < 500 and status != 408:
-        return FeedError(Reason.INVALID_CONTENT, f"{url} answered {status}; check the source's address")
-    return FeedError(
+        return StatusError(
+            status, Reason.INVALID_CONTENT, f"{url} answered {status}; check the source's address"
+        )
+    return StatusError(
+        status,
         Reason.UNREACHABLE,
         f"{url} answered {status}; {TRY_AGAIN}",
         retry_after=retry_after(response.headers),

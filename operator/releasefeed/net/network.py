@@ -1,6 +1,6 @@
 """What every feed of a process shares: connections, rate limits, App tokens and the download cache."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from releasefeed.api.limits import MIB
@@ -9,6 +9,7 @@ from releasefeed.net.cache import Cache
 from releasefeed.net.client import Client
 from releasefeed.net.credentials import Credentials
 from releasefeed.net.session import Session
+from releasefeed.net.urls import Url
 
 
 class Network:
@@ -21,12 +22,14 @@ class Network:
         cache_dir: Path,
         cache_bytes: int = 512 * MIB,
         patience: float = 30,
+        on_request: Callable[[Url], None] | None = None,
     ) -> None:
+        self._on_request = on_request
         self._client = Client(allowed, patience)
         self._cache = Cache(cache_dir, cache_bytes)
 
     def session(self, credentials: Credentials | None) -> Session:
-        return Session(self._client, self._cache, credentials)
+        return Session(self._client, self._cache, credentials, self._on_request)
 
     def quotas(self) -> Mapping[str, int]:
         """The requests left, by host."""

@@ -1,6 +1,6 @@
 """The requests of one sync, and the record by which the next sync learns that nothing changed.
 
-The record maps each answer that can change to its ETag or hash. Whatever cannot be replayed exactly,
+The record maps each answer that can change to its hash and ETag. Whatever cannot be replayed exactly,
 a failure above all, is recorded so that it never matches: in doubt, the source is read again.
 """
 
@@ -9,15 +9,15 @@ import re
 import shutil
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.limits import CRD_BYTES
-from releasefeed.net.cache import Cache, Entry, Facts, key_of, writing_to
+from releasefeed.net.cache import BodyHeaders, Cache, CacheEntry, key_of, writing_to
 from releasefeed.net.client import Client
-from releasefeed.net.content import Kind, Resource
+from releasefeed.net.content import MediaType, WebResource
 from releasefeed.net.credentials import Credentials
 from releasefeed.net.downloads import Downloads, NoBody, is_settled
 from releasefeed.net.transport import too_large
@@ -25,23 +25,31 @@ from releasefeed.net.urls import Url
 
 _MISSING = "missing"
 _UNKNOWN = "unknown"
-_ETAG = "etag "
+# What moves a listing's ETag all day, and changes nothing that is read from it.
+_COUNTERS = re.compile(rb'"download_count": ?[0-9]+|, ?"reactions": ?\{[^{}]{0,1000}\}')
 _RECORD_BYTES = 32 * 1024
 
 
 class Session:
     """Safe to use from several threads."""
 
-    def __init__(self, client: Client, cache: Cache, credentials: Credentials | None) -> None:
+    def __init__(
+        self,
+        client: Client,
+        cache: Cache,
+        credentials: Credentials | None,
+        on_request: Callable[[Url], None] | None,
+    ) -> None:
         self.authenticated = bool(credentials and credentials.authenticates)
         self.scratch = cache.folder
         self.may_be_cut = False  # a document came with nothing but the connection's end to mark its own
-        self._downloads = Downloads(client, cache, credentials)
+        self._downloads = Downloads(client, cache, credentials, on_request)
         self._lock = threading.Lock()
         self._record: dict[str, str] = {}
-        self._present: dict[Resource, bool] = {}  # what was already asked for in this session
-        self._failures: dict[Resource, FeedError] = {}
-        self._expected: dict[str, Resource] = {}
+        self._present: dict[WebResource, bool] = {}  # what was already asked for in this session
+        self._failures: dict[WebResource, FeedError] = {}
+        self._pages: set[str] = set()
+        self._expected: dict[str, WebResource] = {}
 
     @property
     def seconds_waiting(self) -> float:
@@ -68,24 +76,30 @@ class Session:
 
     def listing_has_moved(self) -> bool:
         """Asks again. An entry that is deleted between two pages hides another one."""
-        pages = {label: value for label, value in self._record.items() if "/releases?" in label}
-        return len(pages) > 1 and not all(self._still_matches(label, value) for label, value in pages.items())
+        return not all(
+            self._still_matches(label, self._record.get(label, "")) for label in sorted(self._pages)
+        )
 
-    def expect(self, resource: Resource) -> None:
+    def note_pages(self, pages: Iterable[WebResource]) -> None:
+        """Pages of a listing that has several, for `listing_has_moved`."""
+        with self._lock:
+            self._pages.update(map(_label, pages))
+
+    def expect(self, resource: WebResource) -> None:
         """Lets `unchanged` replay an address whose query is kept out of the record."""
         self._expected[_label(resource)] = resource
 
-    def read(self, resource: Resource, *, watch: bool = True) -> tuple[bytes, Facts] | None:
+    def read(self, resource: WebResource, *, watch: bool = True) -> tuple[bytes, BodyHeaders] | None:
         """None if there is no such thing."""
         with self._opened(resource, resource.text_limit, watch) as entry:
-            return (entry.body().read(), entry.facts) if entry else None
+            return (entry.body().read(), entry.headers) if entry else None
 
-    def exists(self, resource: Resource, *, watch: bool) -> bool:
+    def exists(self, resource: WebResource, *, watch: bool) -> bool:
         """Downloads it, for the `read` or `save` that follows."""
         with self._opened(resource, resource.text_limit if watch else CRD_BYTES, watch) as entry:
             return entry is not None
 
-    def save(self, resource: Resource, target: Path) -> bool:
+    def save(self, resource: WebResource, target: Path) -> bool:
         """Copies a manifest to `target`. False if there is no such thing."""
         with self._opened(resource, CRD_BYTES, watch=False) as entry:
             if entry:
@@ -93,13 +107,18 @@ class Session:
                     shutil.copyfileobj(entry.body(), file)
             return entry is not None
 
-    def reject(self, resource: Resource) -> None:
+    def forget(self, resource: WebResource) -> None:
+        """For a failure that was got around, so that it does not spoil the record."""
+        with self._lock:
+            self._record.pop(_label(resource), None)
+
+    def reject(self, resource: WebResource) -> None:
         """For an answer that proved unusable, so that a 304 does not bring it back."""
         self._downloads.discard(resource)
         self._note(resource, _UNKNOWN)
 
     @contextmanager
-    def _opened(self, resource: Resource, limit: int, watch: bool) -> Iterator[Entry | None]:
+    def _opened(self, resource: WebResource, limit: int, watch: bool) -> Iterator[CacheEntry | None]:
         try:
             entry, settled = self._entry(resource, limit)
         except FeedError:
@@ -113,13 +132,13 @@ class Session:
             return
         with entry:
             if watch and not settled:
-                self.may_be_cut |= not entry.facts.whole
-                self._note(resource, _validator(entry))
+                self.may_be_cut |= not entry.headers.whole
+                self._note(resource, _validator(resource, entry))
             if entry.size > limit:
                 raise too_large(resource.url, limit)
             yield entry
 
-    def _entry(self, resource: Resource, limit: int) -> tuple[Entry | None, bool]:
+    def _entry(self, resource: WebResource, limit: int) -> tuple[CacheEntry | None, bool]:
         if failure := self._failures.pop(resource, None):
             raise failure
         if self._present.get(resource) is False:
@@ -132,7 +151,7 @@ class Session:
             if resource.blob:  # it may have come from another address, which its ETag does not fit
                 self._downloads.discard(resource)
         answer = self._downloads.fetch(resource, limit)
-        entry = answer if isinstance(answer, Entry) else None
+        entry = answer if isinstance(answer, CacheEntry) else None
         if entry and is_settled(resource, entry):
             return entry, True
         self._present[resource] = entry is not None
@@ -142,7 +161,7 @@ class Session:
         resource = self._expected.get(label) or _resource(label)
         if resource is None:
             return False
-        etag = validator.removeprefix(_ETAG) if validator.startswith(_ETAG) else ""
+        fingerprint, _, etag = validator.partition(" ")
         try:
             answer = self._downloads.fetch(resource, resource.text_limit, etag)
         except FeedError as error:
@@ -150,38 +169,41 @@ class Session:
             return False
         if answer is NoBody.UNCHANGED:
             return True
-        self._present[resource] = isinstance(answer, Entry)
-        if not isinstance(answer, Entry):
+        self._present[resource] = isinstance(answer, CacheEntry)
+        if not isinstance(answer, CacheEntry):
             return validator == _MISSING
         with answer:
-            return validator == _validator(answer)
+            return fingerprint == _fingerprint(resource, answer)
 
-    def _note(self, resource: Resource, validator: str) -> None:
+    def _note(self, resource: WebResource, validator: str) -> None:
         label = _label(resource)
         with self._lock:
             if self._record.setdefault(label, validator) != validator:
                 self._record[label] = _UNKNOWN
 
 
-def _validator(entry: Entry) -> str:
-    if entry.facts.etag:
-        return _ETAG + entry.facts.etag
-    digest = hashlib.file_digest(entry.body(), "sha256")
-    digest.update(entry.facts.next_page.encode())
-    return f"sha256 {digest.hexdigest()[:32]}"
+def _fingerprint(resource: WebResource, entry: CacheEntry) -> str:
+    if not resource.media_type.is_listing:
+        return hashlib.file_digest(entry.body(), "sha256").hexdigest()[:24]
+    content = _COUNTERS.sub(b"", entry.body().read()) + entry.headers.next_page.encode()
+    return hashlib.sha256(content).hexdigest()[:24]
 
 
-def _label(resource: Resource) -> str:
+def _validator(resource: WebResource, entry: CacheEntry) -> str:
+    return f"{_fingerprint(resource, entry)} {entry.headers.etag}".strip()
+
+
+def _label(resource: WebResource) -> str:
     url = resource.url
     # Any other query may be a signature.
-    if resource.kind.is_listing or re.fullmatch(r"(ref=[^&]*)?", url.query):
-        return f"{resource.kind.name} {url.text}"
+    if resource.media_type.is_listing or re.fullmatch(r"(ref=[^&]*)?", url.query):
+        return f"{resource.media_type.name} {url.text}"
     return f"HIDDEN {url.without_query} {key_of(url.text)[:12]}"
 
 
-def _resource(label: str) -> Resource | None:
-    kind, _, url = label.partition(" ")
+def _resource(label: str) -> WebResource | None:
+    media_type, _, url = label.partition(" ")
     try:
-        return Resource(Url.parse(url), Kind[kind])
+        return WebResource(Url.parse(url), MediaType[media_type])
     except (KeyError, FeedError):
         return None

@@ -1,4 +1,4 @@
-"""One HTTP exchange along a judged route, and every way that it can fail as a `FeedError`.
+"""One HTTP exchange along a judged destination, and every way that it can fail as a `FeedError`.
 
 It drives a `requests` adapter without a `requests.Session`, which would read ~/.netrc, keep cookies
 between feeds and follow redirects past the guard.
@@ -22,7 +22,7 @@ from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import MIB
 from releasefeed.net import deadline
-from releasefeed.net.guard import BY_NAME_VARIABLE, Route
+from releasefeed.net.guard import BY_NAME_VARIABLE, Destination
 from releasefeed.net.http_errors import TRY_AGAIN, cut_short
 from releasefeed.net.urls import Url
 
@@ -47,10 +47,12 @@ class Transport(HTTPAdapter):
         self.poolmanager.pool_classes_by_scheme = deadline.POOL_CLASSES
 
     def exchange(
-        self, method: str, url: Url, route: Route, headers: Mapping[str, str], authorities: str
+        self, method: str, url: Url, destination: Destination, headers: Mapping[str, str], authorities: str
     ) -> requests.Response:
         """Returns once the headers are in. `authorities` is PEM to trust beside the usual roots."""
-        hosts = [f"[{address}]" if address.version == 6 else str(address) for address in route.addresses]
+        hosts = [
+            f"[{address}]" if address.version == 6 else str(address) for address in destination.addresses
+        ]
         remaining, may_repeat = hosts or [url.host], method == "GET"
         while True:
             request = _Request()
@@ -63,7 +65,7 @@ class Transport(HTTPAdapter):
                     request,
                     stream=True,
                     timeout=(min(_CONNECT_SECONDS, left), left),
-                    proxies={"all": route.proxy} if route.proxy else {},
+                    proxies={"all": destination.proxy} if destination.proxy else {},
                 )
             except _FAILURES as error:
                 if len(remaining) > 1 and _never_connected(error):

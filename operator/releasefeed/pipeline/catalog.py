@@ -1,6 +1,6 @@
-"""Which releases a source has. Notes are read later, and only for the releases that are kept."""
+"""Which releases a source has, and what it has besides. Notes are read later, for those that are kept."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -9,9 +9,11 @@ from releasefeed.api.feed import FeedSpec
 from releasefeed.api.ranges import parse_range
 from releasefeed.api.status import Gap
 from releasefeed.api.text import printable, shorten
-from releasefeed.api.versions import Version, parse_version, split_tag
-from releasefeed.notes.reader import Outlined, outline_releases
-from releasefeed.sources.source import Asset, Document
+from releasefeed.api.versions import Version, parse_version
+from releasefeed.pipeline.guides import Guides, Part
+from releasefeed.pipeline.left_out import LeftOutLog
+from releasefeed.pipeline.prefixes import prefix_and_version
+from releasefeed.sources.source import Asset, Document, DocumentType
 from releasefeed.upgrade.route import Stability, find_route
 
 
@@ -22,8 +24,7 @@ class CatalogEntry:
     prerelease: bool
     released_at: str | None = None
     assets: Mapping[str, Asset] = field(default_factory=dict)
-    # Its own documents, and its parts of documents that hold many releases. All are still unread.
-    parts: list[Document | Outlined] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)  # its notes, still unread
 
 
 class Catalog:
@@ -32,16 +33,27 @@ class Catalog:
         self.entries: dict[Version, CatalogEntry] = {}
         self.skipped = 0
         self.other_prefixes: list[str] = []
-        self.unread: list[str] = []  # a message for each file that is part of no release
-        tagged = [(document.tag, document) for document in documents if document.tag is not None]
-        forge = spec.source.forge
-        if forge and not forge.path:
-            self._add_forge_releases(tagged)
-        else:
-            self._add_files(tagged, [document for document in documents if document.tag is None])
+        self.left_out = LeftOutLog(spec)
+        of_type: dict[DocumentType, list[Document]] = defaultdict(list)
+        for document in documents:
+            of_type[document.type].append(document)
+        self._add_forge_releases(of_type[DocumentType.RELEASE])
+        for cut in of_type[DocumentType.UNLISTED]:
+            self.left_out.unlisted(cut.name, list(self.entries))
+        self._add_files(of_type[DocumentType.NOTES])
+        if not self.entries:  # Guides are all that there is to read.
+            self._add_files(of_type.pop(DocumentType.GUIDE, []))
         if not self.entries:
-            raise FeedError(Reason.NO_RELEASES, self._why_empty(documents))
+            raise next(iter(self.left_out.faults), FeedError(Reason.NO_RELEASES, self._why_empty(documents)))
         self.entries = dict(sorted(self.entries.items()))
+        self.guides = Guides(list(self.entries), self.left_out)
+        for kind in (DocumentType.GUIDE, DocumentType.INDEX, DocumentType.UNKNOWN):
+            self.guides.add(of_type[kind])
+
+    @property
+    def unread(self) -> list[str]:
+        """A message for each thing that is part of no release."""
+        return [each.message for each in self.left_out.records if not each.read_into]
 
     @property
     def stability(self) -> Stability:
@@ -68,15 +80,6 @@ class Catalog:
             )
         return [self.entries[version] for version in sorted(kept)]
 
-    def home_of_guide(self, version: Version) -> Version | None:
-        """The release that a guide is read into: its own, or else the one that brings the same changes."""
-        if version in self.entries:
-            return version
-        series = [each for each in self.entries if each.series == version.series]
-        if version.is_patch:
-            return next((each for each in series if each > version), None)
-        return series[-1] if series and series[-1].prerelease and series[-1] < version else None
-
     def gaps(self, kept: list[CatalogEntry]) -> list[Gap]:
         versions = {entry.version for entry in kept}
         gaps: list[Gap] = []
@@ -91,47 +94,48 @@ class Catalog:
     def _in_range(self) -> list[Version]:
         return list(filter(parse_range(self._spec.versions.range), self.entries))
 
-    def _add_forge_releases(self, tagged: list[tuple[str, Document]]) -> None:
+    def _add_forge_releases(self, releases: list[Document]) -> None:
         prefix = self._spec.versions.tag_prefix
-        found = [
-            (version, tag, document)
-            for tag, document in tagged
-            if tag.startswith(prefix) and (version := parse_version(tag.removeprefix(prefix)))
-        ]
+        found: list[tuple[Version, str, Document]] = []
+        others: list[tuple[str, Version, Document]] = []
+        for document in releases:
+            tag = document.tag or ""
+            if tag.startswith(prefix) and (version := parse_version(tag.removeprefix(prefix))):
+                found.append((version, tag, document))
+            elif parts := prefix_and_version(tag):
+                others.append((*parts, document))
         # Beside v1.2.3, the tag v1.2 floats.
         numbered = {version.series for version, _, _ in found if len(version.numbers) > 2}
         found = [each for each in found if len(each[0].numbers) > 2 or each[0].series not in numbered]
         for version, tag, document in found:
             self._add(version, tag, document)
-        self.skipped = len(tagged) - len(found)
-        ours = {tag for _, tag, _ in found}
-        others = Counter(parts[0] for tag, _ in tagged if tag not in ours and (parts := split_tag(tag)))
-        self.other_prefixes = sorted(printable(each) for each, _ in others.most_common(10) if each != prefix)
+        self.skipped = len(releases) - len(found)
+        counts = Counter(other for other, _, _ in others if other != prefix)
+        self.other_prefixes = sorted(printable(each) for each, _ in counts.most_common(10))
+        for _, version, document in self.left_out.of_this_product(others, self.entries):
+            if version in self.entries:  # tagged twice
+                self.entries[version].parts.append(document)
+            else:
+                self.left_out.other_tag(document, version)
 
-    def _add_files(self, tagged: list[tuple[str, Document]], changelogs: list[Document]) -> None:
+    def _add_files(self, files: list[Document]) -> None:
         prefix = self._spec.versions.tag_prefix
-        files = [(version, document) for tag, document in tagged if (version := parse_version(tag))]
-        for version, document in files:
-            if not document.guide:
-                self._add(version, _prefixed(prefix, version), document)
-        for document in changelogs:
-            releases = outline_releases(document.read(), url=document.url, tag_prefix=prefix)
-            for release in releases:
-                self._add(release.version, _prefixed(prefix, release.version), release)
-            if not releases and (likely := parse_version(document.likely_tag or "")):
-                self._add(likely, _prefixed(prefix, likely), document)
-            elif not releases:
-                self.unread.append(f"{document.name} names no release, so it was left out")
-        has_only_guides = not self.entries
-        for version, document in files:
-            if document.guide and (has_only_guides or version in self.entries):
-                self._add(version, _prefixed(prefix, version), document)
-            elif document.guide:
-                self.unread.append(
-                    f"{document.name} is a guide to {version}, which has no notes, so it was left out"
-                )
+        for document in sorted(files, key=lambda document: document.tag is None):
+            parts: list[tuple[Version, Part]] = []
+            if version := parse_version(document.tag or ""):
+                parts = [(version, document)]
+            elif (sections := self.left_out.sections_of(document)) is None:
+                continue
+            elif sections:
+                parts = [(section.version, section) for section in sections]
+            elif likely := parse_version(document.likely_tag or ""):
+                parts = [(likely, document)]
+            else:
+                self.left_out.nameless(document)
+            for version, part in parts:
+                self._add(version, _prefixed(prefix, version), part)
 
-    def _add(self, version: Version, tag: str, part: Document | Outlined) -> None:
+    def _add(self, version: Version, tag: str, part: Part) -> None:
         entry = self.entries.setdefault(version, CatalogEntry(version, tag, bool(version.prerelease)))
         entry.parts.append(part)
         entry.prerelease = entry.prerelease or part.prerelease
@@ -152,7 +156,7 @@ class Catalog:
         )
         return (
             f"no release found in {names}; a release needs a heading with its version, such as '## v1.2.3', "
-            "or a file named by it"
+            "or a text file named by it"
         )
 
 

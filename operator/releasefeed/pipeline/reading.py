@@ -1,19 +1,19 @@
 """Turning a catalog's entries into releases: notes, guides and the contract."""
 
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import FeedSpec
+from releasefeed.api.limits import DOWNLOADS_AT_ONCE
 from releasefeed.api.release import NotesState, Release
-from releasefeed.api.versions import Version, parse_version
 from releasefeed.notes.reader import merge, read_guide, read_notes
 from releasefeed.pipeline.catalog import Catalog, CatalogEntry
 from releasefeed.pipeline.contracts import Contracts
-from releasefeed.sources.source import Document, Source
-
-_DOWNLOADS = 4
+from releasefeed.pipeline.descriptions import Descriptions
+from releasefeed.pipeline.guides import Part
+from releasefeed.sources.hosts import repository_page
+from releasefeed.sources.source import Document, DocumentType, Source
 
 
 class ReleaseReader:
@@ -21,75 +21,76 @@ class ReleaseReader:
 
     def __init__(self, source: Source, spec: FeedSpec, catalog: Catalog) -> None:
         self._source, self._spec, self._catalog = source, spec, catalog
+        self._repository = repository_page(spec)
+        self._descriptions = Descriptions(catalog)
         self.faults: list[FeedError] = []  # of guides and of single documents
+        self._unlisted: list[str] = []
+        for location in spec.guides:
+            try:
+                catalog.guides.add(source.guides(location))
+            except FeedError as error:
+                self.faults.append(error)
+                self._unlisted.append(f"the guides in {location.path} cannot be listed: {error}")
 
     def read(self, entries: list[CatalogEntry], *, is_part: bool = False) -> list[Release]:
         """`entries` are in version order. It fails if none can be read, unless they are only a part."""
-        guides, unlisted = self._guides()
         contracts = Contracts(self._source, entries)
         forge = self._spec.source.forge
         if forge and forge.path:  # Each file is a download.
-            with ThreadPoolExecutor(_DOWNLOADS) as pool:
-                releases = list(pool.map(self._notes, entries))
+            with ThreadPoolExecutor(DOWNLOADS_AT_ONCE) as pool:
+                releases = list(pool.map(self.notes, entries))
         else:
-            releases = list(map(self._notes, entries))
+            releases = list(map(self.notes, entries))
         if self.faults and not is_part and all(release.notes_message for release in releases):
             raise self.faults[-1]
         for index, entry in enumerate(entries):
-            release = self._with_guides(releases[index], guides[entry.version], unlisted)
+            release = self._with_guides(releases[index], entry)
             release.version, release.sort_key = entry.version.text, entry.version.sort_key
             release.released_at = entry.released_at or release.released_at
             release.prerelease = entry.prerelease
-            contracts.fill_in(release.compatibility, entry.version.series)
+            contracts.fill_in(release.compatibility, entry.version)
             releases[index] = release
         return releases
 
-    def _notes(self, entry: CatalogEntry) -> Release:
-        parts = [
-            self._document(part, entry) if isinstance(part, Document) else part.read() for part in entry.parts
-        ]
+    def notes(self, entry: CatalogEntry) -> Release:
+        """What its notes alone say."""
+        parts = [self._part(part, entry) for part in entry.parts]
         release = reduce(merge, parts)
         if message := next((part.notes_message for part in parts if part.notes_message), None):
             release.notes, release.notes_message = NotesState.MISSING, message
+        elif not release.findings and self._descriptions.is_repeated(entry.version):
+            release.notes = NotesState.MISSING
         return release
 
-    def _document(self, document: Document, entry: CatalogEntry) -> Release:
+    def _part(self, part: Part, entry: CatalogEntry) -> Release:
+        if not isinstance(part, Document):
+            return part.read()
+        version = entry.version.text
         try:
-            if document.guide:
-                return read_guide(document.read(), version=entry.version.text, url=document.url)
-            return read_notes(document.read(), version=entry.version.text, url=document.url)[0]
+            if part.type is DocumentType.GUIDE:
+                return self._guide(part, version)
+            return read_notes(part.read(), version=version, url=part.url)[0]
         except FeedError as error:
             if error.transient:
                 raise
             self.faults.append(error)
-            return Release(
-                version=entry.version.text,
-                url=document.url,
-                notes=NotesState.MISSING,
-                notes_message=str(error),
-            )
+            return Release(version=version, url=part.url, notes=NotesState.MISSING, notes_message=str(error))
 
-    def _guides(self) -> tuple[dict[Version, list[Document]], list[str]]:
-        guides: dict[Version, list[Document]] = defaultdict(list)
-        unlisted = []
-        for location in self._spec.guides:
+    def _guide(self, guide: Part, version: str) -> Release:
+        if isinstance(guide, Document):
+            return read_guide(guide.read(), version=version, url=guide.url)
+        # A guide tells some of what changed and not all, so it must not pass for notes.
+        return guide.read().model_copy(update={"changes": [], "changes_since": None})
+
+    def _with_guides(self, release: Release, entry: CatalogEntry) -> Release:
+        unread = list(self._unlisted)
+        for guide in self._catalog.guides.of(entry.version):
             try:
-                for guide in self._source.guides(location):
-                    version = parse_version(guide.tag or "")
-                    if version and (home := self._catalog.home_of_guide(version)):
-                        guides[home].append(guide)
+                release = merge(release, self._guide(guide, release.version))
             except FeedError as error:
                 self.faults.append(error)
-                unlisted.append(f"the guides in {location.path} cannot be listed: {error}")
-        return guides, unlisted
-
-    def _with_guides(self, release: Release, guides: list[Document], unlisted: list[str]) -> Release:
-        unread = list(unlisted)
-        for guide in guides:
-            try:
-                release = merge(release, read_guide(guide.read(), version=release.version, url=guide.url))
-            except FeedError as error:
-                self.faults.append(error)
-                unread.append(f"the guide {guide.name} cannot be read: {error}")
+                unread.append(f"a guide to {entry.version} cannot be read: {error}")
         release.unread_guides = unread or None
+        links = self._catalog.guides.unread_among(release.linked_guides or [], entry.version)
+        release.linked_guides = links or None
         return release

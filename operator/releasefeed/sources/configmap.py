@@ -17,21 +17,17 @@ class ConfigMapNotes(RemoteSource):
 
     def documents(self) -> list[Document]:
         if self._key is None:
-            keys = [
-                key
-                for key in sorted(self._data)
-                if not (filenames.is_hidden(key) or filenames.is_manifest(key))
-            ]
-            return filenames.notes_among((key, self._document(key)) for key in keys)
+            keys = [key for key in sorted(self._data) if not filenames.is_hidden(key)]
+            return filenames.notes_among(map(self._document, keys), any_suffix=True)
         if self._key not in self._data:
             raise FeedError(
                 Reason.NOT_FOUND, f"ConfigMap {self._name} has no key {self._key}; add it or correct key"
             )
-        return [filenames.named(self._key, self._document(self._key))]
+        return filenames.named(self._document(self._key))
 
     def metadata(self, assets: Mapping[str, Asset]) -> str | None:
         return self._document(filenames.METADATA).read() if filenames.METADATA in self._data else None
 
     def _document(self, key: str) -> Document:
         name = f"{key} in ConfigMap {self._name}"
-        return Document(name, partial(filenames.as_text, self._data[key], name))
+        return Document(name, partial(filenames.as_text, self._data[key], name), path=key)

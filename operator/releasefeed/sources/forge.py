@@ -13,19 +13,20 @@ from pathlib import PurePosixPath
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import CrdLocation, Forge, GuideLocation
 from releasefeed.api.text import printable, shorten
-from releasefeed.net.content import Kind, Resource
+from releasefeed.net.content import MediaType, WebResource
 from releasefeed.net.session import Session
 from releasefeed.net.urls import Url
 from releasefeed.sources import filenames
-from releasefeed.sources.release_bodies import Spool
+from releasefeed.sources.listings import ListingCapError
+from releasefeed.sources.release_bodies import ReleaseBodies
 from releasefeed.sources.remote import VERSION, Manifest, RemoteSource
-from releasefeed.sources.source import Asset, Document
+from releasefeed.sources.source import Asset, Document, DocumentType
 
 LINK_MODE = "120000"  # Git's mode for a symbolic link
 
 
 @dataclass(frozen=True, slots=True)
-class Release:
+class ForgeRelease:
     tag: str
     notes: str
     url: str
@@ -35,9 +36,9 @@ class Release:
 
 
 @dataclass(frozen=True, slots=True)
-class File:
+class RepositoryFile:
     path: str
-    content: Resource | bytes
+    content: WebResource | bytes
     url: str = ""  # for people to open
     is_link: bool = False  # a symbolic one: its content is only the name of its target
 
@@ -53,27 +54,32 @@ class ForgeSource(RemoteSource):
         self._assets_by_pattern: dict[str, dict[str, dict[str, Asset]]] = {}
 
     @abstractmethod
-    def _releases(self) -> Iterable[Release]:
+    def _releases(self) -> Iterable[ForgeRelease]:
         """Every published release."""
 
     @abstractmethod
-    def _files(self, path: str, ref: str | None, *, watch: bool) -> list[File]:
+    def _files(self, path: str, ref: str | None, *, watch: bool) -> list[RepositoryFile]:
         """The file at `path`, or every file below it. Empty if there is neither."""
 
-    def _asset(self, asset: Asset) -> Resource:
-        return Resource(
-            Url.parse(asset.download_url), Kind.FILE, asset.revision, size=asset.size, sha256=asset.sha256
+    def _asset(self, asset: Asset) -> WebResource:
+        return WebResource(
+            Url.parse(asset.download_url),
+            MediaType.FILE,
+            asset.revision,
+            size=asset.size,
+            sha256=asset.sha256,
         )
 
     def documents(self) -> list[Document]:
         if self._spec.path is None:
             return self._published()
-        return filenames.notes_among(self._notes(self._spec.path, self._spec.ref))
+        files = self._documents_at(self._spec.path, self._spec.ref)
+        is_one_file = len(files) == 1 and PurePosixPath(self._spec.path).name == files[0].path
+        return filenames.named(files[0]) if is_one_file else filenames.notes_among(files)
 
     def guides(self, location: GuideLocation) -> list[Document]:
         ref = location.ref or self._spec.ref
-        files = self._notes(location.path, ref, links_fail=True)
-        return filenames.guides_among(files, self._place(location.path, ref))
+        return filenames.guides_among(self._documents_at(location.path, ref), self._place(location.path, ref))
 
     def metadata(self, assets: Mapping[str, Asset]) -> str | None:
         if asset := assets.get(filenames.METADATA):
@@ -82,43 +88,55 @@ class ForgeSource(RemoteSource):
             self._metadata_texts = self._metadata_beside(_tidy(self._spec.path), self._spec.ref)
         return next(iter(self._metadata_texts or ()), None)
 
+    def file_at(self, tag: str, path: str) -> str | None:
+        for ref in self._refs_of(tag):
+            if file := self._one_file(path, ref, watch=False):
+                return self._document(file, path, ref, watch=False).read()
+        return None
+
+    def _one_file(self, path: str, ref: str | None, *, watch: bool) -> RepositoryFile | None:
+        files = self._files(path, ref, watch=watch)
+        return next((file for file in files if file.path == path and not file.is_link), None)
+
+    def _refs_of(self, tag: str) -> list[str]:
+        return [tag] if self._spec.path is None else _spellings(tag)
+
     def _published(self) -> list[Document]:
         # By tag, since a release published during the listing repeats another on the next page.
-        spool, documents = Spool(self._session.scratch), {}
-        for release in self._releases():
-            name = f"release {_shown(release.tag)} of {self._repository}"
-            documents[release.tag] = Document(
-                name,
-                spool.add(release.notes, name),
-                tag=release.tag,
-                url=_link(release.url),
-                released_at=_in_utc(release.date),
-                prerelease=release.prerelease,
-                assets=release.assets,
-            )
+        bodies, documents = ReleaseBodies(self._session.scratch), {}
+        try:
+            for release in self._releases():
+                name = f"release {_shown(release.tag)} of {self._repository}"
+                documents[release.tag] = Document(
+                    name,
+                    bodies.add(release.notes, name),
+                    DocumentType.RELEASE,
+                    tag=release.tag,
+                    url=_link(release.url),
+                    released_at=_in_utc(release.date),
+                    prerelease=release.prerelease,
+                    assets=release.assets,
+                )
+        except ListingCapError:
+            return [*documents.values(), Document(self._repository, str, DocumentType.UNLISTED)]
         return list(documents.values())
 
     def _metadata_beside(self, path: str, ref: str | None) -> list[str]:
         """Among the notes, beside their folder, or at the top of the repository."""
         inside = str(PurePosixPath(path, filenames.METADATA))
-        files = [file for file in self._files(path, ref, watch=True) if file.path == inside]
-        for other in dict.fromkeys(
-            [str(PurePosixPath(path).parent / filenames.METADATA), filenames.METADATA]
-        ):
-            # Its absence is not watched, since asking again for what is missing cannot be conditional.
-            if not files and self._files(other, ref, watch=False):
-                files = self._files(other, ref, watch=True)
-        return [self._document(file, ref).read() for file in files if not file.is_link]
+        file = next((file for file in self._files(path, ref, watch=True) if file.path == inside), None)
+        for other in (str(PurePosixPath(path).parent / filenames.METADATA), filenames.METADATA):
+            file = file or self._one_file(other, ref, watch=True)
+        return [self._document(file, filenames.METADATA, ref).read()] if file else []
 
-    def _notes(self, path: str, ref: str | None, *, links_fail: bool = False) -> list[tuple[str, Document]]:
+    def _documents_at(self, path: str, ref: str | None) -> list[Document]:
         return [
-            (below or PurePosixPath(file.path).name, self._document(file, ref, links_fail=links_fail))
+            self._document(file, below or PurePosixPath(file.path).name, ref)
             for below, file in self._visible(path, ref, watch=True)
-            if not below or filenames.is_notes(below)
         ]
 
     def _manifests(self, location: CrdLocation, tag: str, assets: Mapping[str, Asset]) -> list[Manifest]:
-        tags = [tag] if self._spec.path is None else _spellings(tag)
+        tags = self._refs_of(tag)
         if location.asset:
             return [self._asset_manifest(location.asset, tag, tags, assets)]
         paths = {ref: _tidy((location.path or "").replace(VERSION, ref)) for ref in tags}
@@ -154,11 +172,12 @@ class ForgeSource(RemoteSource):
                     for name in (pattern.replace(VERSION, each) for each in _spellings(release.tag))
                     if name in release.assets
                 }
-                for release in self._releases()
+                for release in self._published()
+                if release.tag
             }
         return self._assets_by_pattern[pattern]
 
-    def _visible(self, path: str, ref: str | None, *, watch: bool) -> list[tuple[str, File]]:
+    def _visible(self, path: str, ref: str | None, *, watch: bool) -> list[tuple[str, RepositoryFile]]:
         """Each file with its path below `path`, which is empty if `path` is that file."""
         path = _tidy(path)
         files = self._files(path, ref, watch=watch)
@@ -167,14 +186,15 @@ class ForgeSource(RemoteSource):
         relative = [(file.path.removeprefix(path).lstrip("/"), file) for file in files]
         return [(below, file) for below, file in relative if not filenames.is_hidden(below)]
 
-    def _document(self, file: File, ref: str | None, *, links_fail: bool = False) -> Document:
-        """A link reads as empty, which marks notes as missing. Of a guide, only a failure would tell."""
-        name, content = self._place(file.path, ref), b"" if file.is_link else file.content
-        if file.is_link and links_fail:
-            return Document(name, partial(_refuse_link, name))
-        if isinstance(content, bytes):
-            return Document(name, partial(filenames.as_text, content, name), url=_link(file.url))
-        return Document(name, partial(self._text, content, name), url=_link(file.url))
+    def _document(self, file: RepositoryFile, path: str, ref: str | None, *, watch: bool = True) -> Document:
+        name = self._place(file.path, ref)
+        if file.is_link:
+            read = partial(_refuse_link, name)
+        elif isinstance(file.content, bytes):
+            read = partial(filenames.as_text, file.content, name)
+        else:
+            read = partial(self._text, file.content, name, watch=watch)
+        return Document(name, read, path=path, url=_link(file.url), is_broken_link=file.is_link)
 
     def _place(self, path: str, ref: str | None) -> str:
         return _shown(f"{path or '/'} in {self._repository}" + (f" at {ref}" if ref else ""))

@@ -13,12 +13,12 @@ from urllib.parse import quote
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import LISTING_PAGES
 from releasefeed.api.suffixes import MANIFEST_SUFFIXES, NOTES_SUFFIXES
-from releasefeed.net.content import Kind, Resource
-from releasefeed.net.hosts import PUBLIC_APIS
+from releasefeed.net.content import MediaType, WebResource
 from releasefeed.net.urls import Url
 from releasefeed.sources import filenames
-from releasefeed.sources.forge import File
-from releasefeed.sources.github_api import Content, HubLike, Tree
+from releasefeed.sources.forge import RepositoryFile
+from releasefeed.sources.github_api import ContentJson, GitHubStyleSource, TreeJson
+from releasefeed.sources.hosts import PUBLIC_APIS, site_url
 from releasefeed.sources.listings import Items, read_json
 from releasefeed.sources.source import Asset
 
@@ -27,47 +27,52 @@ _DIRECTORY_CAP = 1000
 _FOLDERS_WORTH_A_TREE = 4
 
 
-class GitHub(HubLike):
-    json = Kind.GITHUB_JSON
+class GitHub(GitHubStyleSource):
+    json = MediaType.GITHUB_JSON
     page_size = ("per_page", 100)
 
     @property
     def _uses_public_downloads(self) -> bool:
         return self._api == PUBLIC_APIS["github"] and not self._session.authenticated
 
-    def _asset(self, asset: Asset) -> Resource:
+    def _asset(self, asset: Asset) -> WebResource:
         resource = super()._asset(asset)
         if asset.api_url and (self._session.authenticated or asset.api_url == asset.download_url):
-            return replace(resource, url=Url.parse(asset.api_url), kind=Kind.GITHUB_ASSET)
+            return replace(resource, url=Url.parse(asset.api_url), media_type=MediaType.GITHUB_ASSET)
         return resource
 
-    def _download(self, content: Content, ref: str | None) -> Resource:
+    def _download(self, content: ContentJson, ref: str | None) -> WebResource:
         if content.download_url and not self._session.authenticated:
-            return Resource(Url.parse(content.download_url), Kind.FILE, blob=content.sha)
+            return WebResource(Url.parse(content.download_url), MediaType.FILE, blob=content.sha)
         if self._uses_public_downloads:
             url = f"{PUBLIC_RAW}/{self._repository}/{quote(ref or 'HEAD')}/{quote(content.path)}"
-            return Resource(Url.parse(url), Kind.FILE, blob=content.sha)
-        return Resource(
-            self._url(f"contents/{quote(content.path)}", ref=ref), Kind.GITHUB_RAW, blob=content.sha
+            return WebResource(Url.parse(url), MediaType.FILE, blob=content.sha)
+        return WebResource(
+            self._url(f"contents/{quote(content.path)}", ref=ref), MediaType.GITHUB_RAW, blob=content.sha
         )
 
-    def _files(self, path: str, ref: str | None, *, watch: bool) -> list[File]:
+    def _files(self, path: str, ref: str | None, *, watch: bool) -> list[RepositoryFile]:
         if self._uses_public_downloads and path.lower().endswith(NOTES_SUFFIXES + MANIFEST_SUFFIXES):
-            resource = self._download(Content(path, "file"), ref)
-            found = self._session.exists(resource, watch=watch)
-            return [File(path, resource, self._page(path, ref))] if found else []
+            return list(filter(None, [self._one_file(path, ref, watch=watch)]))
         return super()._files(path, ref, watch=watch)
 
-    def _walk(self, path: str, ref: str | None, watch: bool) -> list[Content]:
-        files: list[Content] = []
+    def _one_file(self, path: str, ref: str | None, *, watch: bool) -> RepositoryFile | None:
+        if not self._uses_public_downloads:
+            return super()._one_file(path, ref, watch=watch)
+        resource = self._download(ContentJson(path, "file"), ref)
+        found = self._session.exists(resource, watch=watch)
+        return RepositoryFile(path, resource, self._page(path, ref)) if found else None
+
+    def _walk(self, path: str, ref: str | None, watch: bool) -> list[ContentJson]:
+        files: list[ContentJson] = []
         waiting = [path]
         for _ in range(LISTING_PAGES):
             folder = waiting.pop()
-            resource = Resource(self._url(f"contents/{quote(folder)}".rstrip("/"), ref=ref), self.json)
-            found = read_json(self._session, resource, Items[Content] | Content, watch=watch)
+            resource = WebResource(self._url(f"contents/{quote(folder)}".rstrip("/"), ref=ref), self.json)
+            found = read_json(self._session, resource, Items[ContentJson] | ContentJson, watch=watch)
             if found is None and folder != path:
                 raise self._not_found(self._place(folder, ref))
-            entries: list[Content] = found if isinstance(found, list) else [found] if found else []
+            entries: list[ContentJson] = found if isinstance(found, list) else [found] if found else []
             files += [entry for entry in entries if entry.type in ("file", "symlink")]
             waiting += [
                 entry.path
@@ -85,7 +90,7 @@ class GitHub(HubLike):
 
     def _whole_folder(
         self, path: str, ref: str | None, watch: bool, listed: int, waiting: int
-    ) -> list[Content] | None:
+    ) -> list[ContentJson] | None:
         """Every file below `path` from the Git tree, where walking its folders will not do."""
         if listed < _DIRECTORY_CAP and waiting < _FOLDERS_WORTH_A_TREE:
             return None
@@ -107,15 +112,12 @@ class GitHub(HubLike):
             )
         return self._blobs(tree.tree or [], path, ref, prefix)
 
-    def _tree(self, root: str, place: str, watch: bool, *, recursive: bool) -> Tree:
+    def _tree(self, root: str, place: str, watch: bool, *, recursive: bool) -> TreeJson:
         url = self._url(f"git/trees/{quote(root, safe='')}", recursive=1 if recursive else None)
-        tree: Tree | None = read_json(self._session, Resource(url, self.json), Tree, watch=watch)
+        tree: TreeJson | None = read_json(self._session, WebResource(url, self.json), TreeJson, watch=watch)
         if tree is None:
             raise self._not_found(place)
         return tree
 
     def _page(self, path: str, ref: str | None) -> str:
-        site = (
-            self._api.removesuffix("/api/v3") if "/api/v3" in self._api else self._api.replace("//api.", "//")
-        )
-        return f"{site}/{self._repository}/blob/{quote(ref or 'HEAD')}/{quote(path)}"
+        return f"{site_url(self._api)}/{self._repository}/blob/{quote(ref or 'HEAD')}/{quote(path)}"

@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 from urllib.parse import urlencode
 
-from releasefeed.net.content import Kind, Resource
+from releasefeed.net.content import MediaType, WebResource
 from releasefeed.net.urls import Url
-from releasefeed.sources.forge import LINK_MODE, File, ForgeSource, Release
+from releasefeed.sources.forge import LINK_MODE, ForgeRelease, ForgeSource, RepositoryFile
 from releasefeed.sources.listings import Items, read_pages
 from releasefeed.sources.source import Asset
 
 
 @dataclass(slots=True)
-class _Asset:
+class _AssetJson:
     name: str
     browser_download_url: str = ""
     url: str = ""
@@ -41,7 +41,7 @@ class _Asset:
 
 
 @dataclass(slots=True)
-class _Release:
+class _ReleaseJson:
     tag_name: str | None
     body: str | None = None
     html_url: str | None = None
@@ -49,11 +49,11 @@ class _Release:
     prerelease: bool = False
     published_at: str | None = None
     created_at: str | None = None
-    assets: Items[_Asset] | None = None
+    assets: Items[_AssetJson] | None = None
 
 
 @dataclass(slots=True)
-class Content:
+class ContentJson:
     path: str
     type: str
     sha: str = ""
@@ -65,20 +65,20 @@ class Content:
 
 
 @dataclass(slots=True)
-class Tree:
-    tree: Items[Content] | None
+class TreeJson:
+    tree: Items[ContentJson] | None
     truncated: bool = False
 
 
-class HubLike(ForgeSource):
-    json: ClassVar[Kind]
+class GitHubStyleSource(ForgeSource):
+    json: ClassVar[MediaType]
     page_size: ClassVar[tuple[str, int]]  # the parameter, and its highest value
 
     @abstractmethod
-    def _download(self, content: Content, ref: str | None) -> Resource: ...
+    def _download(self, content: ContentJson, ref: str | None) -> WebResource: ...
 
     @abstractmethod
-    def _walk(self, path: str, ref: str | None, watch: bool) -> list[Content]:
+    def _walk(self, path: str, ref: str | None, watch: bool) -> list[ContentJson]:
         """The file at `path`, or every file below it."""
 
     @abstractmethod
@@ -89,10 +89,10 @@ class HubLike(ForgeSource):
         parameters = urlencode({name: value for name, value in query.items() if value is not None})
         return Url.parse(f"{self._api}/repos/{self._repository}/{path}?{parameters}")
 
-    def _releases(self) -> Iterable[Release]:
+    def _releases(self) -> Iterable[ForgeRelease]:
         parameter, size = self.page_size
-        listing = Resource(self._url("releases", **{parameter: size}), self.json)
-        for release in read_pages(self._session, listing, _Release, size, self._no_repository()):
+        listing = WebResource(self._url("releases", **{parameter: size}), self.json)
+        for release in read_pages(self._session, listing, _ReleaseJson, parameter, self._no_repository()):
             if release.draft or not release.tag_name:
                 continue
             assets = {
@@ -107,13 +107,13 @@ class HubLike(ForgeSource):
                 if asset.state == "uploaded"
             }
             date = release.published_at or release.created_at
-            yield Release(
+            yield ForgeRelease(
                 release.tag_name, release.body or "", release.html_url or "", date, release.prerelease, assets
             )
 
-    def _files(self, path: str, ref: str | None, *, watch: bool) -> list[File]:
+    def _files(self, path: str, ref: str | None, *, watch: bool) -> list[RepositoryFile]:
         return [
-            File(
+            RepositoryFile(
                 content.path,
                 _inline(content) or replace(self._download(content, ref), size=content.size),
                 content.html_url or "",
@@ -123,8 +123,8 @@ class HubLike(ForgeSource):
         ]
 
     def _blobs(
-        self, entries: Iterable[Content], path: str, ref: str | None, prefix: str = ""
-    ) -> list[Content]:
+        self, entries: Iterable[ContentJson], path: str, ref: str | None, prefix: str = ""
+    ) -> list[ContentJson]:
         """The files of a Git tree that are at or below `path`."""
         blobs = ((prefix + entry.path, entry) for entry in entries if entry.type == "blob")
         return [
@@ -139,7 +139,7 @@ class HubLike(ForgeSource):
         ]
 
 
-def _inline(content: Content) -> bytes:
+def _inline(content: ContentJson) -> bytes:
     """A small file comes with the answer that describes it."""
     try:
         return base64.b64decode(content.content or "")

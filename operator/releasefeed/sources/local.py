@@ -1,21 +1,18 @@
-"""Notes and CRDs on this machine, for the command line. Imports nothing slow, since `parse` uses it."""
+"""Notes and CRDs on this machine, for the command line."""
 
 import os
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from releasefeed.api.errors import FeedError, Reason
+from releasefeed.api.feed import CrdLocation, GuideLocation
 from releasefeed.api.limits import NOTES_BYTES
-from releasefeed.api.suffixes import MANIFEST_SUFFIXES
-from releasefeed.api.versions import split_tag, version_in_file_name
+from releasefeed.api.suffixes import NOTES_SUFFIXES
+from releasefeed.api.versions import Version, split_tag, upstream_version
 from releasefeed.sources import filenames
 from releasefeed.sources.source import Asset, Document
-
-if TYPE_CHECKING:  # pydantic is slow to load
-    from releasefeed.api.feed import CrdLocation, GuideLocation
 
 
 class LocalNotes:
@@ -30,48 +27,56 @@ class LocalNotes:
         if self._path is None:
             return [Document("standard input", self._standard_input)]
         if _is_folder(self._path):
-            return filenames.notes_among(_notes_under(self._path))
-        return [filenames.named(self._path.name, _document(self._path))]
+            return filenames.notes_among(_documents_under(self._path))
+        return filenames.named(_document(self._path, self._path.name))
 
-    def guides(self, location: "GuideLocation") -> list[Document]:
+    def guides(self, location: GuideLocation) -> list[Document]:
         folder = self._beside(location.path)
         if folder is None:
             raise FeedError(Reason.NOT_FOUND, f"{location.path} is not beside the notes; check guides")
-        files = _notes_under(folder) if _is_folder(folder) else [(folder.name, _document(folder))]
+        files = _documents_under(folder) if _is_folder(folder) else [_document(folder, folder.name)]
         return filenames.guides_among(files, str(folder))
 
     def metadata(self, assets: Mapping[str, Asset]) -> str | None:
         return self._metadata
+
+    def file_at(self, tag: str, path: str) -> str | None:
+        return None
 
     @cached_property
     def _metadata(self) -> str | None:
         path = self._beside(filenames.METADATA)
         return _read(path) if path else None
 
-    def crds(
-        self, location: "CrdLocation", tag: str, assets: Mapping[str, Asset], folder: Path
-    ) -> list[Path]:
+    def crds(self, location: CrdLocation, tag: str, assets: Mapping[str, Asset], folder: Path) -> list[Path]:
         if self._crds is None:
             raise FeedError(Reason.INVALID_SPEC, "local notes have no CRDs; give a folder with --crds")
-        if not _is_folder(self._crds):
-            raise FeedError(Reason.INVALID_SPEC, f"{self._crds} is a file; give --crds a folder of versions")
-        wanted = split_tag(tag)
-        files = [
-            file
-            for file in files_under(self._crds, MANIFEST_SUFFIXES)
-            if wanted and version_in_file_name(file.relative_to(self._crds).parts[0]) == wanted[1]
-        ]
-        if not files:
-            raise FeedError(
-                Reason.NOT_FOUND, f"{self._crds} has no manifests for {tag}; add {tag}.yaml or a folder {tag}"
-            )
-        return files
+        return local_crds(self._crds, tag)
 
     def _beside(self, name: str) -> Path | None:
         if self._path is None:
             return None
         candidates = (self._path / name, self._path.absolute().parent / name)
         return next((path for path in candidates if os.path.lexists(path)), None)
+
+
+def local_crds(folder: Path, tag: str) -> list[Path]:
+    """All in `folder` that is named by that version: the comparison tells what it cannot read."""
+    if not _is_folder(folder):
+        raise FeedError(Reason.INVALID_SPEC, f"{folder} is a file; give --crds a folder of versions")
+    wanted = split_tag(tag)
+    names = [name for name, _ in _listed(folder) if wanted and _holds_crds_of(name, wanted[1])]
+    if not names:
+        raise FeedError(
+            Reason.NOT_FOUND, f"{folder} has no manifests for {tag}; add {tag}.yaml or a folder {tag}"
+        )
+    return [folder / name for name in names]
+
+
+def _holds_crds_of(name: str, wanted: Version) -> bool:
+    """v1.2.0-core.yaml is a part of v1.2.0. Notes may share the folder."""
+    version = None if name.lower().endswith(NOTES_SUFFIXES) else filenames.version_of_any_file(name)
+    return version is not None and upstream_version(version, [wanted]) == wanted
 
 
 def files_under(path: Path, suffixes: Collection[str]) -> list[Path]:
@@ -85,32 +90,47 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     real = folder.resolve()
     if real in above:  # a link back up
         return
-    try:
-        with os.scandir(folder) as listing:
-            entries = sorted(
-                (entry.name, entry.is_dir()) for entry in listing if not filenames.is_hidden(entry.name)
-            )
-    except OSError as error:
-        raise _unreadable(folder, error) from error
-    for name, is_folder in entries:
+    for name, is_folder in _listed(folder):
         if is_folder:
             yield from _walk(folder / name, above | {real})
         else:
             yield folder / name
 
 
-def _notes_under(folder: Path) -> list[tuple[str, Document]]:
+def _listed(folder: Path) -> list[tuple[str, bool]]:
+    """Each name that is not hidden, and whether it is a folder."""
+    try:
+        return [
+            (each.name, each.is_dir())
+            for each in sorted(folder.iterdir())
+            if not filenames.is_hidden(each.name)
+        ]
+    except OSError as error:
+        raise _unreadable(folder, error) from error
+
+
+def _documents_under(folder: Path) -> list[Document]:
+    files = list(_walk(folder))
+    real = (
+        {file.resolve() for file in files if not file.is_symlink()}
+        if any(map(Path.is_symlink, files))
+        else set()
+    )
     return [
-        (file.relative_to(folder).as_posix(), _document(file))
-        for file in _walk(folder)
-        if filenames.is_notes(file.name)
+        _document(file, file.relative_to(folder).as_posix())
+        for file in files
+        # A link such as latest.md says nothing that its target does not.
+        if not (real and file.is_symlink() and file.exists() and file.resolve() in real)
+        or filenames.version_of_any_file(file.name)
     ]
 
 
-def _document(path: Path) -> Document:
-    read = partial(_read, path)
+def _document(file: Path, path: str) -> Document:
+    read = partial(_read, file)
+    if file.is_file():
+        return Document(str(file), read, path=path)
     # A pipe, such as <(curl ...), can be read only once.
-    return Document(str(path), read if path.is_file() else cache(read))
+    return Document(str(file), cache(read), path=path, is_broken_link=not file.exists())
 
 
 def _is_folder(path: Path) -> bool:

@@ -11,7 +11,7 @@ from releasefeed.net.cache import writing_to
 from releasefeed.sources.filenames import as_text
 
 
-class Spool:
+class ReleaseBodies:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         with writing_to(folder):

@@ -11,14 +11,14 @@ from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import CrdLocation, GuideLocation
 from releasefeed.api.limits import CRD_BYTES, MIB
 from releasefeed.net.cache import writing_to
-from releasefeed.net.content import Kind, Resource
+from releasefeed.net.content import MediaType, WebResource
 from releasefeed.net.session import Session
 from releasefeed.net.urls import Url
 from releasefeed.sources.filenames import as_text
 from releasefeed.sources.source import Asset, Document
 
 VERSION = "{version}"
-Manifest = tuple[str, Resource | bytes]  # a file's name, and where it is or what it holds
+Manifest = tuple[str, WebResource | bytes]  # a file's name, and where it is or what it holds
 
 
 class RemoteSource(ABC):
@@ -36,10 +36,13 @@ class RemoteSource(ABC):
     def metadata(self, assets: Mapping[str, Asset]) -> str | None:
         return None
 
+    def file_at(self, tag: str, path: str) -> str | None:
+        return None
+
     def crds(self, location: CrdLocation, tag: str, assets: Mapping[str, Asset], folder: Path) -> list[Path]:
         if location.url:
             url = Url.parse(location.url.replace(VERSION, quote(tag, safe="")))
-            manifests: list[Manifest] = [(unquote(url.path), Resource(url, Kind.FILE))]
+            manifests: list[Manifest] = [(unquote(url.path), WebResource(url, MediaType.FILE))]
         else:
             manifests = self._manifests(location, tag, assets)
         paths, size = [], 0
@@ -52,11 +55,12 @@ class RemoteSource(ABC):
     def _manifests(self, location: CrdLocation, tag: str, assets: Mapping[str, Asset]) -> list[Manifest]:
         raise _needs_forge("crds with asset or path", "use url")
 
-    def _text(self, resource: Resource, name: str) -> str:
-        answer = self._session.read(resource)
+    def _text(self, resource: WebResource, name: str, *, watch: bool = True) -> str:
+        answer = self._session.read(resource, watch=watch)
         if answer is None:
             raise self._not_found(name)
-        return as_text(answer[0], name)
+        body, headers = answer
+        return as_text(body, name, headers.charset)
 
     def _not_found(self, what: str) -> FeedError:
         access = (
@@ -64,7 +68,7 @@ class RemoteSource(ABC):
         )
         return FeedError(Reason.NOT_FOUND, f"{what} was not found; check its spelling, and {access}")
 
-    def _save(self, name: str, content: Resource | bytes, folder: Path) -> Path:
+    def _save(self, name: str, content: WebResource | bytes, folder: Path) -> Path:
         # The name is a stranger's. It is kept for messages, and cannot lead out of a new folder.
         safe_name = quote(PurePosixPath(name).name, safe="")[-100:].lstrip(".") or "crds.yaml"
         with writing_to(folder):

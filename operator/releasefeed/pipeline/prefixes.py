@@ -1,0 +1,43 @@
+"""Whether tags or headings with another prefix may be this product's, or are another product's."""
+
+import re
+from collections.abc import Collection
+
+from releasefeed.api.versions import Version, split_tag, version_within
+
+_FIRST_NUMBER = re.compile(r"[vV]?[0-9]+[-._][0-9]")
+_SAYS_NOTHING = frozenset({"v", "ver", "version", "rel", "release", "releases", "tag", "stable", "hotfix"})
+# What repositories release beside their product, with numbers of its own.
+_SIDE_PRODUCTS = frozenset(
+    {"api", "apis", "chart", "charts", "helm", "sdk", "cli", "client", "docs", "test", "tools", "ui", "pkg"}
+)
+
+
+def prefix_and_version(tag: str) -> tuple[str, Version] | None:
+    """Also of a tag that is no version as it stands, such as `v1.2.0_hotfix` or `1.2.0.Final`."""
+    if parts := split_tag(tag):
+        return parts
+    version = version_within(tag)
+    return (_FIRST_NUMBER.split(tag)[0], version) if version else None
+
+
+def is_respelling(prefix: str, own: str, product: str) -> bool:
+    """`release-` and `widget_` say no more than no prefix does, in a repository called widget."""
+    return _words(prefix) == _words(own) or (not _words(own) and _words(prefix) == _words(product))
+
+
+def may_be_renamed(prefix: str, own: str, theirs: Collection[Version], ours: Collection[Version]) -> bool:
+    """True if `theirs` take up the numbering where `ours` leave it off, or fill a gap in it."""
+    if (_words(prefix) ^ _words(own)) & _SIDE_PRODUCTS or any(version in ours for version in theirs):
+        return False
+    return any(_follows(min(theirs), version) for version in ours)
+
+
+def _words(prefix: str) -> set[str]:
+    return set(re.findall(r"[a-z0-9]+", prefix.lower())) - _SAYS_NOTHING
+
+
+def _follows(version: Version, earlier: Version) -> bool:
+    major, minor, patch = (*earlier.numbers, 0)[:3]
+    successors = [(major, minor, patch + 1), (major, minor + 1, 0), (major + 1, 0, 0)]
+    return (*version.numbers, 0)[:3] in successors + [(major, minor, patch)] * bool(earlier.prerelease)

@@ -31,15 +31,18 @@ def judge_cluster_classes(judge: PatchJudge, objects: Mapping[str, Sequence[Exam
         return
     topologies: dict[str, list[Json]] = defaultdict(list)
     for cluster in objects.get(CLUSTER[1], ()):
-        if topology := mapping(mapping(cluster.value.get("spec")).get("topology")):
-            topologies[str(topology.get("class") or mapping(topology.get("classRef")).get("name"))].append(
-                topology
-            )
+        if topology := topology_of(cluster):
+            name = topology.get("class") or mapping(topology.get("classRef")).get("name")
+            topologies[str(name)].append(topology)
     named: dict[tuple[str, str], list[ExaminedObject]] = defaultdict(list)
     for each in (each for of_kind in objects.values() for each in of_kind):
         named[each.kind, each.ref.name].append(each)
     for each in classes:
         _judge_class(judge, each, topologies[each.ref.name], named)
+
+
+def topology_of(cluster: ExaminedObject) -> Json:
+    return mapping(mapping(cluster.value.get("spec")).get("topology"))
 
 
 def selected_kinds(cluster_class: ExaminedObject) -> set[str]:
@@ -69,8 +72,7 @@ def _judge_class(
     for definition in _definitions(cluster_class):
         selector = mapping(definition.get("selector"))
         group, _, version = str(selector.get("apiVersion")).rpartition("/")
-        if not judge.concerns(group, kind := str(selector.get("kind"))):
-            continue
+        kind = str(selector.get("kind"))
         templates = [
             [each for each in named.get(reference, ()) if _is_beside(each, cluster_class, group, version)]
             for reference in references
@@ -79,7 +81,8 @@ def _judge_class(
         operations = listed(definition.get("jsonPatches"))
         if not templates or not all(templates):
             judge.judge_alone(holder, _resolved(operations, None), absent_target(group, version, kind))
-        selected.append((operations, [each for found in templates for each in found]))
+        if any(templates):
+            selected.append((operations, [each for found in templates for each in found]))
     for variables in _variable_sets(spec, topologies) if selected else ():
         judge.judge(
             holder, (Patch(_resolved(operations, variables), targets) for operations, targets in selected)

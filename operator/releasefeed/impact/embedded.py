@@ -1,12 +1,13 @@
-"""Objects inside other objects, as values or as text. Their hits are reported on the holder."""
+"""Objects and patches inside other objects, as values or as text."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.model import Json
 from releasefeed.impact.examination import CRD_KIND, Examination
-from releasefeed.impact.examined import ExaminedObject, ObjectRef
-from releasefeed.impact.tally import Tally, leave_unproved
+from releasefeed.impact.examined import ExaminedObject, mapping
+from releasefeed.impact.tally import Answer, leave_unproved
 from releasefeed.manifests.files import KIND_STATEMENT
 from releasefeed.manifests.paths import ITEMS, FieldPath, write_path
 from releasefeed.manifests.placeholders import IN_MANIFESTS
@@ -17,6 +18,15 @@ _OWN_FIELDS = ("metadata", "status")
 _DEEPEST_TEXT = 3
 
 
+@dataclass
+class Contents:
+    holder: ExaminedObject
+    # About the objects inside, with paths from the holder's root.
+    answers: list[Answer] = field(default_factory=list)
+    # Entries of `patches` in Kustomize's form.
+    patches: list[Json] = field(default_factory=list)
+
+
 class EmbeddedObjects:
     def __init__(self, examination: Examination) -> None:
         self._examination = examination
@@ -24,12 +34,11 @@ class EmbeddedObjects:
         self._whole_groups = {each.group for each in examination.versions}
         self._groups = {group for group, _ in examination.kinds} | self._whole_groups
 
-    def judge(self, holder: ExaminedObject) -> list[Json]:
-        """Gives back the patches in Kustomize's form that it meets on the way."""
-        patches: list[Json] = []
-        if holder.kind != CRD_KIND and self._groups:
-            self._search_fields(holder, holder.value, (), patches, 0)
-        return patches
+    def contents_of(self, holder: ExaminedObject) -> Contents:
+        contents = Contents(holder)
+        if holder.kind != CRD_KIND:
+            self._search_fields(contents, holder.value, (), 0)
+        return contents
 
     def may_become_one(self, value: Any) -> bool:
         """Whether it is only a missing or unrendered apiVersion or kind that sets `value` apart."""
@@ -44,59 +53,62 @@ class EmbeddedObjects:
             return False
         return IN_MANIFESTS.is_one(api_version) or api_version.partition("/")[0] in self._groups
 
-    def _search_fields(
-        self, holder: ExaminedObject, value: Json, path: FieldPath, patches: list[Json], texts: int
-    ) -> None:
+    def _search_fields(self, contents: Contents, value: Json, path: FieldPath, texts: int) -> None:
         for key, item in value.items():
-            is_worth_it = "kind" in item if isinstance(item, str) else isinstance(item, dict | list)
-            if is_worth_it and key not in _OWN_FIELDS:
-                self._search(holder, item, (*path, key), patches, texts)
+            may_hold_one = "kind" in item if isinstance(item, str) else isinstance(item, (dict, list))
+            if may_hold_one and key not in _OWN_FIELDS:
+                self._search(contents, item, (*path, key), texts)
 
-    def _search(
-        self, holder: ExaminedObject, value: Any, path: FieldPath, patches: list[Json], texts: int
-    ) -> None:
+    def _search(self, contents: Contents, value: Any, path: FieldPath, texts: int) -> None:
         """`texts` is how many levels of text were parsed on the way here."""
         if isinstance(value, dict):
-            if isinstance(value.get("patch"), str) or (
-                isinstance(value.get("target"), dict) and "path" in value
-            ):
-                patches.append(value)
+            if ("patch" in value or "target" in value) and _is_patch(value):
+                contents.patches.append(value)
                 return
             # A mere reference has a name, and neither of these.
             if "kind" in value and ("spec" in value or "metadata" in value):
-                self._judge_object(holder, value, path)
-            self._search_fields(holder, value, path, patches, texts)
+                self._judge(contents, value, path)
+            self._search_fields(contents, value, path, texts)
         elif isinstance(value, list):
             for item in value:
-                self._search(holder, item, (*path, ITEMS), patches, texts)
+                self._search(contents, item, (*path, ITEMS), texts)
         elif isinstance(value, str) and "kind" in value:
-            named = self.kinds.intersection(KIND_STATEMENT.findall(value))
-            if not named and not any(f"{group}/" in value for group in self._whole_groups):
-                return
-            documents = _parsed(value) if holder.kind != "Secret" and texts < _DEEPEST_TEXT else []
-            if documents and all(isinstance(each, dict | list) for each in documents):
-                for document in documents:
-                    self._search(holder, document, path, patches, texts + 1)
-            else:
-                self._leave_unproved(holder.ref, named)
+            self._search_text(contents, value, path, texts)
 
-    def _judge_object(self, holder: ExaminedObject, value: Json, path: FieldPath) -> None:
+    def _search_text(self, contents: Contents, text: str, path: FieldPath, texts: int) -> None:
+        named = self.kinds.intersection(KIND_STATEMENT.findall(text))
+        if not named and not any(f"{group}/" in text for group in self._whole_groups):
+            return
+        documents = _parsed(text) if contents.holder.kind != "Secret" and texts < _DEEPEST_TEXT else []
+        if not documents or not all(isinstance(each, dict | list) for each in documents):
+            self._leave_unproved(contents, named)
+        for document in documents:
+            if isinstance(document, dict | list):
+                self._search(contents, document, path, texts + 1)
+
+    def _judge(self, contents: Contents, value: Json, path: FieldPath) -> None:
         group, _, version = str(value.get("apiVersion")).rpartition("/")
         kind = str(value["kind"])
         if self.may_become_one(value):
-            self._leave_unproved(holder.ref, {kind} & self.kinds)
+            self._leave_unproved(contents, {kind} & self.kinds or self.kinds)
         elif (group, kind) in self._examination.kinds or group in self._whole_groups:
-            answers = self._examination.answers(ExaminedObject(value, group, version, kind, holder.ref))
-            inside = (each._replace(field=f"{write_path(path)}.{each.field}".rstrip(".")) for each in answers)
-            self._examination.record(holder.ref, inside)
+            examined = ExaminedObject(value, group, version, kind, contents.holder.ref)
+            for answer in self._examination.answers(examined):
+                contents.answers.append(
+                    answer._replace(field=f"{write_path(path)}.{answer.field}".rstrip("."))
+                )
 
-    def _leave_unproved(self, holder: ObjectRef, kinds: set[str]) -> None:
-        examination = self._examination
-        tallies: set[Tally] = {each.question.tally for each in examination.versions}
-        tallies.update(
-            *(asked.tallies for (_, kind), asked in examination.kinds.items() if kind in kinds or not kinds)
-        )
-        leave_unproved(tallies, f"{holder.described} embeds an object that cannot be judged; render it first")
+    def _leave_unproved(self, contents: Contents, kinds: set[str]) -> None:
+        tallies = {each.question.tally for each in self._examination.versions}
+        tallies.update(*(asked.tallies for of, asked in self._examination.kinds.items() if of[1] in kinds))
+        leave_unproved(tallies, f"{contents.holder.ref.described} embeds an object that cannot be judged")
+
+
+def _is_patch(entry: Json) -> bool:
+    text, target = entry.get("patch"), mapping(entry.get("target"))
+    if isinstance(text, str):
+        return bool(target or KIND_STATEMENT.search(text))
+    return "kind" in target and ("path" in entry or "patch" in entry)
 
 
 def _parsed(text: str) -> list[Any]:

@@ -1,12 +1,14 @@
 """An object as the matchers see it, whether it is live, written, embedded in another or patched."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from releasefeed.api.model import Json
+from releasefeed.manifests.files import KUSTOMIZATION_NAMES
 from releasefeed.manifests.paths import FieldPath
 from releasefeed.manifests.placeholders import IN_MANIFESTS, Placeholders
-from releasefeed.manifests.reading import STANDARD_INPUT
+from releasefeed.manifests.reading import STANDARD_INPUT, Manifest
 
 # The field managers of controllers: the name of the binary that most of them share, and Cluster API's own.
 _CONTROLLER, _CONTROLLER_PREFIX = "manager", "capi-"
@@ -78,3 +80,11 @@ def mapping(value: Any) -> Json:
 
 def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
+
+
+def examined_manifest(manifest: Manifest) -> ExaminedObject:
+    """A file that is no object, such as a dashboard, goes by its own name."""
+    name = manifest.name or Path(manifest.file).name
+    kind = manifest.kind or ("Kustomization" if name in KUSTOMIZATION_NAMES else "File")
+    ref = ObjectRef(manifest.file, manifest.line, kind, manifest.namespace, name, manifest.group)
+    return ExaminedObject(manifest.value, manifest.group, manifest.version, manifest.kind, ref)

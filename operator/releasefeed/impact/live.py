@@ -21,10 +21,10 @@ from releasefeed.impact.embedded import EmbeddedObjects
 from releasefeed.impact.examination import CRD_KIND, WORKLOAD_GROUP, Examination, GroupKind
 from releasefeed.impact.examined import ExaminedObject, ObjectRef
 from releasefeed.impact.kinds import KindMatcher
-from releasefeed.impact.kustomize import judge_patches, selected_by
 from releasefeed.impact.mentions import GRAFANA_DASHBOARD, PROMETHEUS_RULE
 from releasefeed.impact.patching import PatchJudge, by_kind
 from releasefeed.impact.tally import Limits, Tally, leave_unproved
+from releasefeed.impact.targets import judge_patches, patches_of
 
 # A feed's status holds the answers to all its findings.
 _LIMITS = Limits(objects=20, fields=10, moves=200)
@@ -53,7 +53,8 @@ class _Survey:
     ) -> None:
         self._examination, self._objects = examination, objects
         self._namespace, self._all_namespaces = namespace, all_namespaces
-        self._embedded, self._judge = EmbeddedObjects(examination), PatchJudge(examination)
+        self._embedded = EmbeddedObjects(examination)
+        self._judge = PatchJudge(examination, self._embedded)
         # What ClusterClasses' patches need. No other object is kept.
         self._kept_kinds = {CLUSTER_CLASS[1]}
         self._kept: list[ExaminedObject] = []
@@ -134,8 +135,11 @@ class _Survey:
                     examined = _examined(value, kind, version)
                     self._examination.judge(examined)
                     self._keep(examined)
-                for entry in self._embedded.judge(examined) if kind.embeds else ():
-                    judge_patches(self._examination, self._judge, examined.ref, list(selected_by(entry)))
+                if kind.embeds:
+                    contents = self._embedded.contents_of(examined)
+                    self._examination.record(examined.ref, contents.answers)
+                    for entry in contents.patches:
+                        judge_patches(self._judge, examined.ref, patches_of(entry), {})
         if asked and occupied:
             unknown = [
                 (each.question.tally, each.version)

@@ -2,29 +2,22 @@
 
 import os
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.finding import Finding
 from releasefeed.api.installation import OPERATOR_GROUP
 from releasefeed.api.suffixes import NOTES_SUFFIXES
-from releasefeed.impact.clusterclasses import CLUSTER, CLUSTER_CLASS, judge_cluster_classes
+from releasefeed.impact.clusterclasses import CLUSTER, CLUSTER_CLASS, judge_cluster_classes, topology_of
 from releasefeed.impact.created import leave_created_unproved
 from releasefeed.impact.embedded import EmbeddedObjects
 from releasefeed.impact.examination import CRD_KIND, Examination, GroupKind
-from releasefeed.impact.examined import ExaminedObject, ObjectRef, listed, mapping
-from releasefeed.impact.kustomize import (
-    FILE_NAMES,
-    KUSTOMIZE_GROUP,
-    Kustomization,
-    Selected,
-    judge_patches,
-    selected_by,
-)
+from releasefeed.impact.examined import ExaminedObject, ObjectRef, examined_manifest, listed, mapping
+from releasefeed.impact.kustomize import Kustomization, judge_kustomizations, kustomizations_in
 from releasefeed.impact.patching import PatchJudge, by_kind
 from releasefeed.impact.tally import Limits, leave_unproved
+from releasefeed.impact.targets import TargetedPatch, judge_patches, patches_of
 from releasefeed.manifests.files import KIND_STATEMENT, LeftOut, has_manifest_suffix, names_kind
 from releasefeed.manifests.reading import Manifest, ManifestDocument, Manifests
 
@@ -51,185 +44,132 @@ class ManifestExaminer:
 class _Scan:
     def __init__(self, examination: Examination, manifests: Manifests, repository: bool) -> None:
         self._examination, self._manifests, self._repository = examination, manifests, repository
-        self._embedded, self._judge = EmbeddedObjects(examination), PatchJudge(examination)
-        self._kinds = self._embedded.kinds | ({CLUSTER_CLASS[1]} if examination.about_objects else set())
+        self._embedded = EmbeddedObjects(examination)
+        self._judge = PatchJudge(examination, self._embedded)
+        # A document can matter only if it names one of these kinds, or holds one of these words.
+        self._kinds = {*self._embedded.kinds, CLUSTER_CLASS[1]}
+        self._kinds.update(kind for _, kind in examination.stock.kinds if examination.keys)
         self._words = {
             *(word for each in examination.controllers.asked for word in each.words),
             *([OPERATOR_GROUP] if examination.controllers.asked else []),
             *(f"{each.group}/" for each in examination.versions),
             *(each.word for each in examination.keys),
             *(each.word for each in examination.monitoring),
-            "topology:",
         }
         self._seen: set[GroupKind] = set()
         self._objects: list[ExaminedObject] = []
-        self._patches: list[tuple[ObjectRef, list[Selected]]] = []
+        self._patches: list[tuple[ObjectRef, list[TargetedPatch]]] = []
 
     def run(self) -> None:
-        documents, left_out = self._manifests.documents(self._is_wanted, self._kinds)
+        manifests = self._manifests
+        documents, left_out = manifests.documents(self._is_wanted, self._embedded.kinds)
         if self._repository:
             documents = [each for each in documents if not each.file.lower().endswith(NOTES_SUFFIXES)]
-        kustomizations = list(self._kustomizations(documents))
-        patch_files = {file for each in kustomizations for file in each.patch_files}
-        settings = {each.manifest for each in kustomizations}
-        for document in documents:
-            if not (patch_files and _absolute(document.file) in patch_files):
-                self._examine_document(document, settings)
         for each in filter(self._matters, left_out):
             self._leave_unproved(each.message)
-        self._require_objects_in_other_files(documents, patch_files)
-        self._apply_patches(kustomizations)
-        self._require_the_provider()
+        kustomizations = kustomizations_in(manifests, documents)
+        if patch_files := {file for each in kustomizations for file in each.patch_files}:
+            documents = [each for each in documents if manifests.real_path(each.file) not in patch_files]
+        settings = {each.manifest for each in kustomizations}
+        for document in documents:
+            self._examine_document(document, settings)
+        self._require_objects_in_other_files(documents)
+
+        everything = by_kind(self._objects)
+        judge_cluster_classes(self._judge, everything)
+        for holder, patches in self._patches:
+            judge_patches(self._judge, holder, patches, everything)
+        judge_kustomizations(self._judge, manifests, kustomizations, self._objects)
+        for kustomization in kustomizations:
+            self._require_sources(kustomization)
+        self._require_the_provider(everything.get(CLUSTER[1], []))
 
     def _is_wanted(self, text: str) -> bool:
-        """False for a document that cannot matter, which is most of them."""
+        """False for a document that cannot matter. It also notes the kinds that the manifests hold."""
         lines = f"\n{text}"
         kinds, version = _KIND.findall(lines), _API_VERSION.search(lines)
-        is_plain = len(kinds) == 1 and version and not kinds[0].endswith("List")
-        if is_plain and version:
-            self._seen.add((version[1] or "", kinds[0]))
+        if version and len(kinds) == 1 and not kinds[0].endswith("List"):
+            self._seen.add(of := (version[1] or "", kinds[0]))
             if kinds[0] == CRD_KIND:
                 return _STORED_VERSIONS.search(text) is not None
+            if of in self._examination.kinds or (of == CLUSTER and "topology" in text):
+                return True
+        elif not self._repository or "topology" in text:
+            return True
         # A patch need not name the kind that it is for.
-        return not (is_plain or self._repository) or "patch:" in text or self._names_provider(text)
+        return "patch:" in text or self._names_provider(text)
 
     def _names_provider(self, text: str) -> bool:
-        return not self._kinds.isdisjoint(KIND_STATEMENT.findall(text)) or any(w in text for w in self._words)
+        kinds = KIND_STATEMENT.findall(text)
+        return not self._kinds.isdisjoint(kinds) or any(word in text for word in self._words)
 
     def _matters(self, left_out: LeftOut) -> bool:
-        file = Path(left_out.file)
         if not self._repository or left_out.file == self._manifests.path:
             return True
-        if left_out.file.lower().endswith(NOTES_SUFFIXES):
-            return False
         if left_out.text:
-            return self._names_provider(left_out.text)
+            return not left_out.file.lower().endswith(NOTES_SUFFIXES) and self._names_provider(left_out.text)
+        file = Path(left_out.file)
         return has_manifest_suffix(file) and os.path.isfile(file) and names_kind(file, self._kinds)  # noqa: PTH113
-
-    def _kustomizations(self, documents: list[ManifestDocument]) -> Iterator[Kustomization]:
-        found = {
-            each: None for document in documents for each in document.objects if each.group == KUSTOMIZE_GROUP
-        }
-        for file in self._manifests.listing.files:
-            for document in self._manifests.in_file(file)[0] if file.name in FILE_NAMES else ():
-                document.parse()
-                # Flux's Kustomization is often in a file of that name too.
-                found |= {each: None for each in document.objects if each.group in ("", KUSTOMIZE_GROUP)}
-        return (Kustomization(each, self._manifests) for each in found)
 
     def _examine_document(self, document: ManifestDocument, settings: set[Manifest]) -> None:
         examination, text = self._examination, document.chunk.text
         for value, line in [*document.scalars, *((each.value, each.line) for each in document.objects)]:
             if self._embedded.may_become_one(value) and (not self._repository or self._names_provider(text)):
-                self._leave_unproved(
-                    f"{document.name} (line {line}) lacks its apiVersion or kind; render it first"
-                )
+                self._leave_unproved(f"{document.name} (line {line}) does not give its apiVersion and kind")
         for manifest in document.objects:
-            examined = _examined(manifest)
+            examined = examined_manifest(manifest)
             self._seen.add((examined.group, examined.kind))
             examination.judge(examined)
-            if manifest in settings:
-                continue
-            self._objects.append(examined)
-            if examined.kind == CRD_KIND:
-                self._judge_definition(examined)
-            elif entries := self._embedded.judge(examined):
-                self._patches.append(
-                    (examined.ref, [each for entry in entries for each in selected_by(entry)])
-                )
-            if (
-                examined.group,
-                examined.kind,
-            ) in examination.kinds or examined.kind in examination.controllers.kinds:
-                if _YTT.search(text):
-                    self._leave_unproved(f"{document.name} is a ytt template; render it first")
-                if document.repeated_key and self._names_provider(text):
-                    self._leave_unproved(document.repeated_key)
+            if manifest not in settings:
+                self._objects.append(examined)
+                self._examine_inside(examined)
+        is_ytt = "#@" in text and _YTT.search(text)
+        if is_ytt and self._names_provider(text):
+            self._leave_unproved(f"{document.name} is a ytt template; render it first")
+        if document.repeated_key and self._names_provider(text):
+            self._leave_unproved(document.repeated_key)
 
-    def _judge_definition(self, crd: ExaminedObject) -> None:
-        spec, stored = mapping(crd.value.get("spec")), mapping(crd.value.get("status")).get("storedVersions")
-        of = str(spec.get("group")), str(mapping(spec.get("names")).get("kind"))
-        self._examination.judge_stored_versions(of, listed(stored), crd.ref)
+    def _examine_inside(self, examined: ExaminedObject) -> None:
+        if examined.kind == CRD_KIND:
+            spec, status = mapping(examined.value.get("spec")), mapping(examined.value.get("status"))
+            of = str(spec.get("group")), str(mapping(spec.get("names")).get("kind"))
+            self._examination.judge_stored_versions(of, listed(status.get("storedVersions")), examined.ref)
+        contents = self._embedded.contents_of(examined)
+        self._examination.record(examined.ref, contents.answers)
+        if patches := [patch for entry in contents.patches for patch in patches_of(entry)]:
+            self._patches.append((examined.ref, patches))
 
-    def _require_objects_in_other_files(
-        self, documents: list[ManifestDocument], patch_files: set[str]
-    ) -> None:
+    def _require_objects_in_other_files(self, documents: list[ManifestDocument]) -> None:
         """A file of another suffix was read because it names a kind, and so is a template if it has none."""
         others = set(map(str, self._manifests.listing.others))
-        others &= {each.file for each in documents}
-        others -= {
+        documents = [each for each in documents if each.file in others]
+        holding = {
             each.file for document in documents for each in document.objects if each.kind in self._kinds
         }
-        for file in others:
-            if _absolute(file) not in patch_files:
-                self._leave_unproved(
-                    f"{file} names a kind that changed; render it, or move it out of the folder"
-                )
+        for file in {each.file for each in documents} - holding:
+            self._leave_unproved(f"{file} names a kind that changed; render it, or move it out of the folder")
 
-    def _apply_patches(self, kustomizations: list[Kustomization]) -> None:
-        examination, everything = self._examination, by_kind(self._objects)
-        judge_cluster_classes(self._judge, everything)
-        for holder, patches in self._patches:
-            judge_patches(examination, self._judge, holder, patches, everything)
-        in_file: dict[str, list[ExaminedObject]] = defaultdict(list)
-        for each in self._objects if any(each.patches for each in kustomizations) else ():
-            in_file[_absolute(each.ref.file)].append(each)
-        in_folder = {str(Path(_absolute(each.manifest.file)).parent): each for each in kustomizations}
-        for kustomization in kustomizations:
-            holder = _examined(kustomization.manifest).ref
-            self._require_sources(kustomization, holder)
-            if kustomization.patches:
-                # A component patches whatever includes it.
-                files = () if holder.kind == "Component" else _built_from(kustomization, in_folder)
-                own = by_kind(each for file in files for each in in_file.get(file, ()))
-                judge_patches(examination, self._judge, holder, kustomization.patches, own, everything)
-
-    def _require_sources(self, kustomization: Kustomization, holder: ObjectRef) -> None:
+    def _require_sources(self, kustomization: Kustomization) -> None:
         outside = [written for written, path in kustomization.sources.items() if path is None]
-        if self._repository:  # A release's asset installs a project, and holds none of a user's objects.
+        has_charts = kustomization.renders_charts
+        if self._repository:
+            # A release's asset installs a project, and holds none of a user's objects.
             outside = [each for each in outside if "/releases/" not in each]
+            has_charts &= self._names_provider(kustomization.manifest.document.chunk.text)
+        where = kustomization.ref.described
         if outside:
-            self._leave_unproved(f"{holder.described} builds on what is not in the folder; build it first")
-        names_provider = self._names_provider(kustomization.manifest.document.chunk.text)
-        if kustomization.runs_programs or (
-            kustomization.renders_charts and (names_provider or not self._repository)
-        ):
-            self._leave_unproved(f"{holder.described} generates or transforms objects; build it first")
+            self._leave_unproved(f"{where} builds on what is not among the manifests; build it first")
+        if kustomization.runs_programs or has_charts:
+            self._leave_unproved(f"{where} generates or transforms objects; build it first")
 
-    def _require_the_provider(self) -> None:
+    def _require_the_provider(self, clusters: list[ExaminedObject]) -> None:
         examination, name = self._examination, self._manifests.name
         if self._seen.isdisjoint({*examination.kinds, *examination.stock.kinds}):
             leave_unproved(examination.about_objects, f"{name} holds no object of the provider's kinds")
         for question, stock in examination.controllers.unseen():
             question.tally.leave_unproved(f"the {stock.kind} {stock.workload} is not among the manifests")
-        clusters = (each for each in self._objects if (each.group, each.kind) == CLUSTER)
-        topology = CLUSTER_CLASS in self._seen or any(
-            mapping(each.value.get("spec")).get("topology") for each in clusters
-        )
+        topology = CLUSTER_CLASS in self._seen or any(map(topology_of, clusters))
         leave_created_unproved(examination, self._seen, topology=topology)
 
     def _leave_unproved(self, reason: str) -> None:
         leave_unproved(self._examination.tallies, reason)
-
-
-def _examined(manifest: Manifest) -> ExaminedObject:
-    """A file that is no object, such as a dashboard, goes by its own name."""
-    kind = manifest.kind or ("Kustomization" if manifest.file.endswith(FILE_NAMES) else "File")
-    name = manifest.name or Path(manifest.file).name
-    ref = ObjectRef(manifest.file, manifest.line, kind, manifest.namespace, name, manifest.group)
-    return ExaminedObject(manifest.value, manifest.group, manifest.version, manifest.kind, ref)
-
-
-def _built_from(top: Kustomization, in_folder: dict[str, Kustomization]) -> set[str]:
-    paths: set[str] = set()
-    waiting = [top]
-    while waiting:
-        for path in filter(None, waiting.pop().sources.values()):
-            if path not in paths and path in in_folder:
-                waiting.append(in_folder[path])
-            paths.add(path)
-    return paths
-
-
-def _absolute(file: str) -> str:
-    return os.path.abspath(file)  # noqa: PTH100 (links are not to be followed)

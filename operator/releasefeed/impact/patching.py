@@ -8,14 +8,17 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
+from releasefeed.api.limits import NESTING_LEVELS
 from releasefeed.api.model import Json
+from releasefeed.impact.embedded import EmbeddedObjects
 from releasefeed.impact.examination import WORKLOAD_GROUP, Examination
 from releasefeed.impact.examined import ExaminedObject, ObjectRef
 from releasefeed.impact.tally import Answer, Tally, leave_unproved
 from releasefeed.manifests.placeholders import FROM_PATCHES, IN_MANIFESTS, UNKNOWN_VALUE
 from releasefeed.schemas.structure import canonical
 
-# Every patch may select every object, so this keeps the work linear.
+# Every patch may select every object, so these bound the work.
+_MOST_SELECTIONS = 5_000_000
 _MOST_APPLICATIONS = 50_000
 
 
@@ -30,30 +33,28 @@ class _UnreadablePatchError(Exception):
 
 
 class PatchJudge:
-    def __init__(self, examination: Examination) -> None:
-        self._examination = examination
+    def __init__(self, examination: Examination, embedded: EmbeddedObjects) -> None:
+        self.examination, self._embedded = examination, embedded
         self._unpatched: dict[tuple[ObjectRef, str], Counter[Answer]] = {}
         self._judged: set[tuple[ObjectRef, ObjectRef, str, bytes]] = set()
-        self._applications = 0
+        self._selections = 0
 
-    def concerns(self, group: str | None, kind: str) -> bool:
-        """A group of None is any."""
-        examination = self._examination
-        if kind in examination.controllers.kinds or examination.keys or examination.versions:
+    def can_afford(self, selections: int) -> bool:
+        self._selections += selections
+        if self._selections <= _MOST_SELECTIONS and len(self._judged) <= _MOST_APPLICATIONS:
             return True
-        return any(kind == name and group in (None, each) for each, name in examination.kinds)
+        leave_unproved(self.examination.tallies, "there are too many patches to follow; render them first")
+        return False
 
     def judge(self, holder: ObjectRef, patches: Iterable[Patch]) -> None:
         by_target: dict[tuple[ObjectRef, str], tuple[ExaminedObject, list[Any]]] = {}
         for patch in patches:
             for target in patch.targets:
-                if (count := self._applications + 1) > _MOST_APPLICATIONS:
-                    leave_unproved(self._examination.tallies, "there are too many patches; render them first")
-                    return
-                self._applications = count
                 by_target.setdefault((target.ref, target.version), (target, []))[1].append(patch.content)
         for target, contents in by_target.values():
             for applied in [*([each] for each in contents), contents]:
+                if not self.can_afford(1):
+                    return
                 if (key := (holder, target.ref, target.version, canonical(applied))) not in self._judged:
                     self._judged.add(key)
                     self._judge(holder, target, applied)
@@ -65,14 +66,12 @@ class PatchJudge:
 
     def name_hits(self, holder: ObjectRef, content: list[Any] | Json, target: ExaminedObject) -> None:
         if patched := self._patched(holder, target, [content]):
-            answers = self._examination.answers(patched)
-            self._examination.record(
-                holder, (each for each in answers if not each.question.needs_whole_object)
-            )
+            answers = [each for each in self._answers(patched) if not each.question.needs_whole_object]
+            self.examination.record(holder, answers)
 
     def leave_unproved(self, holder: ObjectRef, kinds: set[str] | None, problem: str) -> None:
         """For the findings about what objects of these kinds set. None is any kind."""
-        examination = self._examination
+        examination = self.examination
         tallies: set[Tally] = set()
         for (_, kind), asked in examination.kinds.items():
             if kinds is None or kind in kinds:
@@ -87,27 +86,27 @@ class PatchJudge:
     def _judge(self, holder: ObjectRef, target: ExaminedObject, contents: list[Any]) -> None:
         if patched := self._patched(holder, target, contents):
             if (key := (target.ref, target.version)) not in self._unpatched:
-                self._unpatched[key] = Counter(self._examination.answers(target))
-            self._examination.record(
-                holder, Counter(self._examination.answers(patched)) - self._unpatched[key]
-            )
+                self._unpatched[key] = self._answers(target)
+            self.examination.record(holder, self._answers(patched) - self._unpatched[key])
+
+    def _answers(self, examined: ExaminedObject) -> Counter[Answer]:
+        return Counter(self.examination.answers(examined) + self._embedded.contents_of(examined).answers)
 
     def _patched(
-        self, holder: ObjectRef, target: ExaminedObject, contents: list[Any]
+        self, holder: ObjectRef, target: ExaminedObject, patches: list[Any]
     ) -> ExaminedObject | None:
-        value, by_name = target.value, target.group == WORKLOAD_GROUP
+        value = target.value
         try:
-            for each in contents:
-                value = (
-                    _merged(value, each, by_name)
-                    if isinstance(each, dict)
-                    else reduce(_operated, each, value)
-                )
-            if not isinstance(value, dict):
-                raise _UnreadablePatchError
-        except (_UnreadablePatchError, RecursionError):
+            for patch in patches:
+                if isinstance(patch, dict):
+                    value = _merged(value, patch, by_name=target.group == WORKLOAD_GROUP)
+                else:
+                    value = reduce(_operated, patch, value)
+        except _UnreadablePatchError:
             self.leave_unproved(holder, {target.kind}, "has a patch that cannot be followed; render it first")
             return None
+        if value.get("apiVersion") != target.value.get("apiVersion"):
+            target = target._replace(version=str(value.get("apiVersion")).rpartition("/")[2], live=False)
         return target._replace(value=value, placeholders=target.placeholders or FROM_PATCHES)
 
 
@@ -162,11 +161,11 @@ def _operated(document: Any, operation: Any) -> Any:
 
 
 def _steps(pointer: Any) -> list[str]:
-    if not isinstance(pointer, str) or IN_MANIFESTS.is_one(pointer):
+    """Whatever would replace the whole object, or its kind, is past following."""
+    steps = pointer.removeprefix("/").split("/") if isinstance(pointer, str) else [""]
+    if steps[0] in ("", "kind") or len(steps) > NESTING_LEVELS or IN_MANIFESTS.is_one(pointer):
         raise _UnreadablePatchError
-    return [
-        step.replace("~1", "/").replace("~0", "~") for step in pointer.removeprefix("/").split("/") if pointer
-    ]
+    return [step.replace("~1", "/").replace("~0", "~") for step in steps]
 
 
 def _written(holder: Any, steps: list[str], verb: str, value: Any) -> Any:

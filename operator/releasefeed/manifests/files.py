@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,8 @@ from releasefeed.manifests.yamlio import Chunk, Reader, YamlDocument
 
 # As YAML, JSON, HCL or a template spells it.
 KIND_STATEMENT = re.compile(r"""kind\\?["']?\s*+[:=]\s*+\\?["']?([A-Z]\w{0,62}?)(?:List)?\b""")
+
+KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 _ARCHIVES = (".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z")
 _NEVER_APPLIED = (".git", "node_modules")
@@ -82,26 +84,7 @@ def names_kind(file: Path, kinds: Collection[str]) -> bool:
 
 
 def has_manifest_suffix(file: Path) -> bool:
-    return file.name.lower().endswith(MANIFEST_SUFFIXES) or file.name == "Kustomization"
-
-
-def manifest_files(path: Path, wanted: Callable[[Path], bool] = has_manifest_suffix) -> list[Path]:
-    """`path` itself, or the wanted files below it in a stable order."""
-
-    def refuse(error: OSError) -> None:
-        raise unreadable(error.filename, error)
-
-    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a path that may not be read)
-        return [path]
-    files: list[Path] = []
-    seen = set()
-    for folder, folders, names in os.walk(path, onerror=refuse, followlinks=True):
-        real = os.path.realpath(folder)
-        folders[:] = [] if real in seen else sorted(name for name in folders if name != ".git")
-        if real not in seen:
-            files += filter(wanted, (Path(folder, name) for name in sorted(names)))
-        seen.add(real)
-    return files
+    return file.name.lower().endswith(MANIFEST_SUFFIXES) or file.name in KUSTOMIZATION_NAMES
 
 
 def sources_of(path: Path, reader: Reader) -> Iterator[Chunk]:

@@ -5,11 +5,12 @@ so a caller says which words a document must hold to be worth it.
 """
 
 import io
+import os
 import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -120,6 +121,7 @@ class Manifests:
         self.name = "standard input" if self.path == STANDARD_INPUT else self.path
         self._files: dict[str, tuple[list[ManifestDocument], LeftOut | None]] = {}
         self._kinds_named: dict[Path, set[str]] = {}
+        self._real_folder = cache(os.path.realpath)
 
     @classmethod
     def of_bytes(cls, files: Mapping[str, bytes]) -> "Manifests":
@@ -178,6 +180,11 @@ class Manifests:
                 name, reader, reader.split_bytes(sys.stdin.buffer) if piped else sources_of(file, reader)
             )
         return self._files[name]
+
+    def real_path(self, path: str) -> str:
+        """The same for a file or folder however it is reached, though a link to a file stays one."""
+        folder, name = os.path.split(path)
+        return self._real_folder(path) if os.path.isdir(path) else f"{self._real_folder(folder)}/{name}"  # noqa: PTH112
 
     def _split(self, file: str, reader: Reader, chunks: Iterable[Chunk]) -> None:
         documents, problem = [], None

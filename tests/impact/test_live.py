@@ -3,16 +3,19 @@ import secrets
 
 import pytest
 
-from hack.testbed.controlplane import wait_until
+from hack.testbed.controlplane import ControlPlane, wait_until
 from hack.testbed.processes import free_port
+from releasefeed.api.affected import Stock
 from releasefeed.cluster.client import Cluster, path_of
-from releasefeed.impact import examine_cluster
+from releasefeed.impact.live import ClusterExaminer
 from releasefeed.manifests.yamlio import load_documents
 from releasefeed.schemas.compare import compare_crds
+from tests.impact.builders import CONTAINER, about, cluster_class, controller, in_manifests, outcome
 from tests.schemas import builders
 from tests.schemas.builders import compared, fields, version
 
 LIMITED = fields(size={"type": "integer", "maximum": 5})
+FREE = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 OLD = version(name="v0", storage=False)
 
 
@@ -38,7 +41,25 @@ class Provider:
 
     def impact(self, old, new, *, cluster=None, namespace=None):
         [finding] = compared(self.folder, old, new).breaking_changes
-        return examine_cluster(cluster or self.cluster, [finding], [self.group], namespace)[finding.id]
+        return self.examine(finding, cluster=cluster, namespace=namespace)
+
+    def examine(self, finding, *, cluster=None, namespace=None, stock=None):
+        """`namespace` narrows it to that one."""
+        examiner = ClusterExaminer(
+            cluster or self.cluster, namespace or self.namespace, all_namespaces=not namespace
+        )
+        return examiner.examine([finding], stock or Stock([self.group]))[finding.id]
+
+    def define(self, kind, group=None, name="v1"):
+        """A kind that keeps whatever it is given."""
+        definition = builders.crd(version(FREE, name), kind=kind, group=group or self.group)
+        if definition["spec"]["group"].endswith("k8s.io"):
+            definition["metadata"]["annotations"] = {"api-approved.kubernetes.io": "unapproved"}
+        self.plane.apply(definition)
+        self.plane.kubectl("wait", "--for=condition=Established", f"crd/{definition['metadata']['name']}")
+
+    def about_field(self, path, **details):
+        return about("Field", path, group=self.group, version="v1", kind="Widget", **details)
 
     def limit_impact(self, **options):
         return self.impact(self.crd(), self.crd(version(LIMITED)), **options)
@@ -76,6 +97,7 @@ def test_an_object_is_named_until_it_is_fixed(provider):
 
 def test_every_page_is_counted_and_each_kind_is_listed_once(provider, monkeypatch):
     monkeypatch.setattr("releasefeed.cluster.client._PAGE_SIZE", 10)
+    monkeypatch.setattr("releasefeed.cluster.objects._READ_AHEAD", 10)
     provider.install(version(), OLD)
     provider.apply("w00", {"size": 9})
     path = path_of(f"{provider.group}/v1", "widgets", provider.namespace)
@@ -90,7 +112,9 @@ def test_every_page_is_counted_and_each_kind_is_listed_once(provider, monkeypatc
         provider.cluster, "items", lambda path, **how: listed.append(path) or items(path, **how)
     )
 
-    impacts = examine_cluster(provider.cluster, findings, [provider.group], None).values()
+    examiner = ClusterExaminer(provider.cluster, provider.namespace, all_namespaces=True)
+    examiner.examine(findings, Stock([provider.group]))
+    impacts = examiner.examine(findings, Stock([provider.group])).values()
 
     assert [(each.count, names(each)) for each in impacts] == [(25, [f"w{n:02}" for n in range(20)])] * 2
     assert sum(path.endswith("/widgets") for path in listed) == 1
@@ -182,15 +206,14 @@ def test_a_forbidden_list_names_the_missing_right(provider):
     cluster = provider.cluster_for(("clusterrole", "customresourcedefinitions"))
     expected = f"cannot list widgets.{provider.group}: forbidden; grant that right"
     wait_until(lambda: provider.limit_impact(cluster=cluster).unproved == expected)
+    assert provider.limit_impact(cluster=cluster).forbidden
+    assert not provider.limit_impact(namespace="default").forbidden
 
 
-def test_objects_are_named_without_the_right_to_read_crds(provider):
+def test_objects_are_named_with_rights_that_end_at_the_feeds_namespace(provider):
     provider.install()
     provider.apply("west", {"size": 9})
-    options = {
-        "cluster": provider.cluster_for(("role", f"widgets.{provider.group}")),
-        "namespace": provider.namespace,
-    }
+    options = {"cluster": provider.cluster_for(("role", f"widgets.{provider.group}"))}
 
     wait_until(lambda: names(provider.limit_impact(**options)) == ["west"])
     assert (
@@ -221,6 +244,128 @@ def test_an_api_server_that_is_down_proves_nothing(provider):
     assert affected.unproved.endswith("the API server gave no answer")
 
 
+def test_a_list_that_stops_being_atomic_hits_those_who_applied_it(provider):
+    pools = {"type": "array", "items": fields(["name"], name={"type": "string"})}
+    keyed = {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}
+    atomic = version(fields(pools=pools))
+    provider.install(atomic)
+    provider.apply("applied", {"pools": [{"name": "a"}]})
+    provider.apply("without", {})
+    created = builders.widget("created", {"pools": [{"name": "a"}]}, group=provider.group)
+    provider.cluster.request(
+        "POST", path_of(f"{provider.group}/v1", "widgets", provider.namespace), body=created
+    )
+    affected = provider.impact(provider.crd(atomic), provider.crd(version(fields(pools=pools | keyed))))
+    assert (outcome(affected), affected.unproved) == ({"applied": ["spec.pools"]}, None)
+
+
+def test_a_default_that_is_added_hits_the_objects_that_leave_the_field_out(provider):
+    provider.install()
+    provider.apply("sized", {"size": 1})
+    provider.apply("unsized", {})
+    defaulted = provider.crd(version(fields(size={"type": "integer", "default": 3})))
+    assert outcome(provider.impact(provider.crd(), defaulted)) == {"unsized": ["spec.size"]}
+
+
+def test_a_move_names_only_what_people_wrote(provider):
+    old = version(fields(legacy={"type": "string"}, history={"type": "integer", "default": 1}))
+    provider.install(old)
+    provider.apply("written", {"legacy": "x"}, manager="flux")
+    provider.apply("generated", {"legacy": "x"}, manager="manager")
+    new = provider.crd(
+        old,
+        version(fields(size={"type": "boolean"}), "v2", storage=False),
+        conversion={"strategy": "Webhook"},
+    )
+    [move] = compared(provider.folder, provider.crd(old), new).migrations
+
+    affected = provider.examine(move)
+
+    assert outcome(affected) == {"written": ["metadata.managedFields", "spec.legacy"]}
+    assert (affected.managers, [each.from_ for each in affected.moves]) == (["flux"], ["spec.legacy"])
+
+
+def test_subjects_get_the_same_answers_live_as_in_manifests(provider):
+    name, in_namespace = f"{provider.namespace}-controller", {"namespace": provider.namespace}
+    container = CONTAINER.model_copy(update={"workload": name, "image": name})
+    stock = Stock([provider.group], [container], [(provider.group, "Widget"), (provider.group, "Bundle")])
+    west = builders.widget(
+        "west", {"size": 9}, group=provider.group, labels={"a.test/tier": "a"}, **in_namespace
+    )
+    bundle = west | {
+        "kind": "Bundle",
+        "metadata": {"name": "bundle"} | in_namespace,
+        "spec": {"held": [west]},
+    }
+    objects = [west, bundle, controller("--legacy", name=name, image=name, **in_namespace)]
+    expected = [
+        (about("Flag", "--legacy"), {name: ["--legacy"]}),
+        (about("Flag", "--port"), "none"),
+        (about("FeatureGate", "Guard", affects="Unset", value="false"), {name: ["--feature-gates"]}),
+        (about("Variable", "REGION"), "none"),
+        (about("Kind", "Bundle"), {"bundle": None}),
+        (provider.about_field("spec.size"), {"west": ["spec.size"], "bundle": ["spec.held[*].spec.size"]}),
+        (provider.about_field("spec.size", value="8"), "none"),
+        (provider.about_field("spec.size", affects="Unset"), "none"),
+        (about("APIVersion", f"{provider.group}/v0"), "none"),
+        (about("Annotation", "a.test/skip"), "none"),
+        (
+            about("Label", "a.test/tier", kind="Widget"),
+            {
+                "west": ['metadata.labels["a.test/tier"]'],
+                "bundle": ['spec.held[*].metadata.labels["a.test/tier"]'],
+            },
+        ),
+        (about("Metric", "widget_errors"), "unproved"),
+    ]
+    provider.install()
+    provider.define("Bundle")
+    provider.plane.apply(*objects)
+    file = builders.write(provider.folder / "all.yaml", *objects)
+
+    for finding, answer in expected:
+        assert outcome(provider.examine(finding, stock=stock)) == answer, finding.subjects
+        assert outcome(in_manifests(file, finding, stock)) == answer, finding.subjects
+
+    provider.plane.kubectl("delete", "deployment", name, "-n", provider.namespace)
+    assert (
+        provider.examine(about("Flag", "--legacy"), stock=stock).unproved
+        == f"the Deployment {name} was not seen"
+    )
+
+
+def test_a_dashboard_in_a_config_map_is_named(provider):
+    metadata = {"name": "board", "namespace": provider.namespace, "labels": {"grafana_dashboard": "1"}}
+    metric = f"{provider.group.partition('.')[0]}_errors"
+    provider.plane.apply(
+        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"board": metric}}
+    )
+    assert outcome(provider.examine(about("Metric", metric))) == {"board": ["data.board"]}
+
+
+def test_a_cluster_class_is_judged_with_its_patches(tmp_path):
+    with ControlPlane() as plane:  # Its own, since a class is examined for every provider.
+        provider = Provider(plane, "default", tmp_path)
+        provider.install(version(FREE))
+        provider.define("ClusterClass", "cluster.x-k8s.io", "v1beta1")
+        provider.apply("base", {"script": "echo ${HOME}"})
+        script = fields(script={"type": "string"})
+        change = (
+            provider.crd(version(script)),
+            provider.crd(version(fields(script={"type": "string", "maxLength": 20}))),
+        )
+
+        def impact_of(**source):
+            operation = {"op": "replace", "path": "/spec/script"} | source
+            plane.apply(cluster_class(operation, kind="Widget", group=provider.group))
+            affected = provider.impact(*change)
+            return outcome(affected), bool(affected.unproved)
+
+        assert impact_of(value="echo ${USER}") == ("none", False)
+        assert impact_of(value="x" * 21) == ({"small": ["spec.script"]}, False)
+        assert impact_of(valueFrom={"variable": "script"}) == ({"small": ["spec.script"]}, True)
+
+
 def test_the_azure_cluster_with_the_subnet_role_all_is_named(provider, corpus):
     old, new = (corpus / "crds" / "cluster-api-provider-azure" / f"v1.{minor}.0.yaml" for minor in (16, 17))
     [crd] = [
@@ -238,7 +383,7 @@ def test_the_azure_cluster_with_the_subnet_role_all_is_named(provider, corpus):
             spec = {"location": "westus", "networkSpec": {"subnets": [{"name": "main", "role": role}]}}
             kind = {"kind": "AzureCluster", "group": crd["spec"]["group"], "version": "v1beta1"}
             provider.plane.apply(builders.widget(name, spec, namespace=provider.namespace, **kind))
-        return examine_cluster(provider.cluster, [finding], comparison.groups, None)[finding.id]
+        return provider.examine(finding, stock=Stock(comparison.groups))
 
     try:
         assert names(impact_with(west="all", east="node")) == ["west"]

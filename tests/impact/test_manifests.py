@@ -5,8 +5,10 @@ import sys
 import pytest
 import yaml
 
+from releasefeed.api.affected import Stock
 from releasefeed.api.finding import Finding
-from releasefeed.impact import examine_manifests
+from releasefeed.impact.manifests import ManifestExaminer
+from releasefeed.manifests.reading import Manifests
 from tests.schemas.builders import GROUP, compared, crd, fields, version, widget, write
 
 SMALL, LARGE = widget("small", {"size": 1}), widget("large", {"size": 9}, namespace="prod")
@@ -18,8 +20,12 @@ def finding(tmp_path_factory):
     return compared(tmp_path_factory.mktemp("crds"), crd(), limited).breaking_changes[0]
 
 
+def examine_manifests(path, findings):
+    return ManifestExaminer(Manifests(path)).examine(findings, Stock([GROUP]))
+
+
 def impact(path, finding):
-    return examine_manifests(str(path), [finding], [GROUP])[finding.id]
+    return examine_manifests(path, [finding])[finding.id]
 
 
 def test_each_object_hit_is_given_with_its_file_and_line(tmp_path, finding):
@@ -89,7 +95,7 @@ def test_a_cut_finding_proves_nothing_and_one_from_the_notes_is_left_alone(tmp_p
         finding.model_copy(update={"truncated": True}),
         Finding(id="a0000000", title="From the notes"),
     )
-    impacts = examine_manifests(str(write(tmp_path / "a.yaml", SMALL)), [cut, noted], [GROUP])
+    impacts = examine_manifests(str(write(tmp_path / "a.yaml", SMALL)), [cut, noted])
     assert list(impacts) == [cut.id]
     assert "cut for size" in impacts[cut.id].unproved
 
@@ -101,7 +107,7 @@ def test_removed_versions_and_kinds_hit_the_manifests_that_use_them(tmp_path):
         tmp_path / "a.yaml", SMALL, widget("aged", {}, version="v0"), widget("gone", {}, kind="Gadget")
     )
 
-    impacts = examine_manifests(str(file), findings, [GROUP])
+    impacts = examine_manifests(file, findings)
 
     named = {finding.change: [each.name for each in impacts[finding.id].objects] for finding in findings}
     assert named == {"CRDRemoved": ["gone"], "VersionRemoved": ["aged"]}

@@ -150,3 +150,8 @@ def contracts_accepted_by(core: Version) -> list[str]:
         if version_of(series).series <= core.series:
             accepted = contracts
     return accepted
+
+
+def newest_core_api() -> str:
+    newest: str = [*_data()["coreContracts"].values()][-1][0]
+    return newest

@@ -6,9 +6,8 @@ from releasefeed.api.feed import FeedSpec
 from releasefeed.api.plan import Unchecked, UncheckedReason
 from releasefeed.api.release import Release
 from releasefeed.api.status import FeedStatus
-from releasefeed.api.versions import Version, parse_version, version_of
-from releasefeed.upgrade.planner import stability_of
-from releasefeed.upgrade.route import runs_prerelease
+from releasefeed.api.versions import Version, parse_version, upstream_version, version_of
+from releasefeed.upgrade.route import names_series, runs_prerelease, stability_of
 
 
 def unstored(
@@ -16,10 +15,14 @@ def unstored(
 ) -> Iterator[Unchecked]:
     if status.checkpoint is None:
         return
-    highest = None if runs_prerelease(installed, stability_of(releases)) else status.checkpoint.highest
+    known = stability_of(releases)
+    installed = upstream_version(installed, known)
+    highest = None if runs_prerelease(installed, known) else status.checkpoint.highest
     target = parse_version((spec.upgrade and spec.upgrade.target) or highest or "")
     for gap in status.checkpoint.gaps:
-        if version_of(gap.highest) > installed and (target is None or version_of(gap.lowest) <= target):
+        lowest = version_of(gap.lowest)
+        is_on_the_way = not target or lowest <= target or (names_series(target) and lowest.series == target.series)
+        if version_of(gap.highest) > installed and is_on_the_way:
             span = gap.lowest if gap.lowest == gap.highest else f"{gap.lowest} to {gap.highest}"
             message = f"the feed does not keep {span}, which this upgrade crosses"
             yield Unchecked(release=gap.lowest, reason=UncheckedReason.NOT_STORED, message=message)

@@ -30,3 +30,8 @@ class PlanInputs:
     hop_ends: Sequence[Version] | None = None
     # The hops whose CRDs are still going to be compared. None: the operator is at work on this very plan.
     pending_hops: Collection[tuple[Version, Version]] | None = None
+    # In a joint order: the cluster as each hop will find it, once the steps before it are done.
+    hop_clusters: Sequence[ClusterFacts] = ()
+
+    def cluster_before(self, hop: int) -> ClusterFacts:
+        return self.hop_clusters[hop] if self.hop_clusters else self.cluster

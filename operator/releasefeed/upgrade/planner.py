@@ -3,56 +3,69 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from releasefeed.api.comparison import Comparison, CrdsState
-from releasefeed.api.facts import ClusterFacts
-from releasefeed.api.feed import FeedSpec, UpgradeSpec
-from releasefeed.api.finding import Timing
+from releasefeed.api.facts import InstalledProvider
+from releasefeed.api.left_out import unchecked_left_out
 from releasefeed.api.plan import Hop, Plan, Unchecked, UncheckedReason, Verdict
-from releasefeed.api.planned import FindingType, State
+from releasefeed.api.planned import State
 from releasefeed.api.release import Release
-from releasefeed.api.versions import Version, version_of
+from releasefeed.api.versions import Version, parse_version, version_of
 from releasefeed.upgrade.bundled import bundled_moves
-from releasefeed.upgrade.findings.mentions import Mention, changes_in_notes, mentions_in
-from releasefeed.upgrade.findings.states import StateRules
-from releasefeed.upgrade.inputs import Examine, PlanInputs
-from releasefeed.upgrade.requirements import requirements_of, restates_met_minimum
-from releasefeed.upgrade.route import Route, route_of
-from releasefeed.upgrade.route import stability_of as stability_of
-from releasefeed.upgrade.unchecked import absent_first_releases, absent_patches, uncompared_crds, unread_notes
+from releasefeed.upgrade.commands import add_instructions
+from releasefeed.upgrade.findings.acknowledgements import Acknowledgements
+from releasefeed.upgrade.findings.collect import findings_by_hop, follow_ups, planned_requirement
+from releasefeed.upgrade.inputs import PlanInputs
+from releasefeed.upgrade.landings import needs_at
+from releasefeed.upgrade.lifecycle import security_fixes, support_of
+from releasefeed.upgrade.requirements import (
+    component_of,
+    core_version,
+    is_released_with_core,
+    shortfall,
+    state_of,
+)
+from releasefeed.upgrade.route import Route, avoided_releases, needs_along, route_of, stability_of
+from releasefeed.upgrade.unchecked import is_waived, uncompared_crds, unread
+from releasefeed.upgrade.unmet import Unmet, lagging, must_not_be_applied, several_hops, unmet_by_hop
+
+_LISTED_FIXES = 50
 
 
-def make_plan(inputs: PlanInputs) -> Plan:
-    spec, releases, installed, doubts = inputs.spec, inputs.releases, inputs.installed, inputs.unchecked
-    if isinstance(installed, Unchecked):
-        target = (spec.upgrade and spec.upgrade.target) or ""
-        return with_unchecked(Plan(target=target, verdict=Verdict.UNKNOWN), [*doubts, installed])
-    ordered = sorted(releases, key=lambda release: release.semver)
+def make_plan(inputs: PlanInputs, *, at_once: bool = True) -> Plan:
+    """`at_once` says that the target may be applied in one step, so that several hops must not pass."""
     route = route_of(inputs)
-    assert route
+    if route is None:
+        assert isinstance(inputs.installed, Unchecked)
+        target = (inputs.spec.upgrade and inputs.spec.upgrade.target) or ""
+        return Plan(target=target, verdict=Verdict.UNKNOWN, unchecked=[*inputs.unchecked, inputs.installed])
     plan = Plan(installed=route.installed.text, target=route.target.text, verdict=Verdict.UNKNOWN)
     if route.problem:
         # With a failing feed, "not a release" would only be a guess.
-        return with_unchecked(plan, doubts if doubts and not ordered else [*doubts, route.problem])
-    planner = _Planner(spec, ordered, route, inputs.cluster)
-    planner.add_requirements()
-    planner.add_notes()
-    planner.add_schema_changes(inputs.examine)
-    planner.add_follow_ups()
-    plan.hops, plan.warnings = planner.hops, planner.judge.unused(route.installed, route.target)
-    plan.warnings += absent_patches(route, stability_of(ordered))
-    for hop in plan.hops:
-        hop.open = sum(finding.state == State.OPEN for finding in hop.findings)
-    plan.open = sum(hop.open for hop in plan.hops)
-    plan.verdict = (
-        Verdict.ACTION_REQUIRED if plan.open else Verdict.CLEAR if route.hops else Verdict.UP_TO_DATE
-    )
-    return with_unchecked(plan, [*doubts, *planner.unchecked])
+        is_guess = inputs.unchecked and not inputs.releases
+        plan.unchecked = [*inputs.unchecked, *([] if is_guess else [route.problem])]
+        return plan
+    _Planner(inputs, route, plan).fill_in(at_once=at_once)
+    return with_unchecked(plan, [])
 
 
-def with_unchecked(plan: Plan, doubts: Sequence[Unchecked]) -> Plan:
-    """The plan with more that is unchecked, so that it cannot pass."""
-    verdict = Verdict.UNKNOWN if doubts and plan.verdict.passes else plan.verdict
-    return plan.model_copy(update={"verdict": verdict, "unchecked": [*doubts, *plan.unchecked]})
+def with_unchecked(plan: Plan, unchecked: Sequence[Unchecked]) -> Plan:
+    """The plan with more that is unchecked, and with the verdicts that follow."""
+    plan = plan.model_copy(update={"unchecked": [*unchecked, *plan.unchecked]})
+    concerned = {hop_of(plan, each) for each in plan.unchecked}
+    plan.hops = [
+        hop.model_copy(update={"verdict": _doubted(hop.verdict, bool(concerned & {index, None}))})
+        for index, hop in enumerate(plan.hops)
+    ]
+    plan.verdict = _doubted(plan.verdict, bool(plan.unchecked))
+    return plan
+
+
+def hop_of(plan: Plan, entry: Unchecked) -> int | None:
+    """The index of the hop that it belongs to. None if it concerns them all."""
+    release = parse_version(entry.release)
+    if not (release and plan.hops and version_of(plan.hops[0].from_) < release):
+        return None
+    index = bisect_left(plan.hops, release, key=lambda hop: version_of(hop.version))
+    return index if index < len(plan.hops) else None
 
 
 def no_installed_version(message: str) -> Unchecked:
@@ -62,106 +75,112 @@ def no_installed_version(message: str) -> Unchecked:
 NO_INSTALLED_VERSION = no_installed_version("there is no installed version; set spec.upgrade.installed")
 
 
+def _doubted(verdict: Verdict | None, is_unchecked: bool) -> Verdict:
+    return Verdict.worst([verdict or Verdict.UNKNOWN, *([Verdict.UNKNOWN] if is_unchecked else [])])
+
+
 class _Planner:
-    def __init__(self, spec: FeedSpec, releases: list[Release], route: Route, cluster: ClusterFacts) -> None:
-        self._spec, self._route, self._cluster = spec, route, cluster
-        self._known = stability_of(releases)
-        self._releases = [release for release in releases if route.needs(release.semver)]
+    def __init__(self, inputs: PlanInputs, route: Route, plan: Plan) -> None:
+        self._inputs, self._route, self._plan = inputs, route, plan
+        self._acknowledged = Acknowledgements(inputs.spec)
+        self._component = component_of(inputs.spec)
+        self._known = stability_of(inputs.releases)
+        self._avoided = avoided_releases(inputs.releases)
+        needed = (release for release in inputs.releases if route.needs(release.semver))
+        self._releases = sorted(needed, key=lambda release: release.semver)
         self._versions = [release.semver for release in self._releases]
-        self._ends = [end for _, end in route.hops]
-        self.judge = StateRules(spec.upgrade or UpgradeSpec())
-        self.unchecked: list[Unchecked] = []
-        self.hops = [
-            Hop(
-                from_=start.text,
-                version=end.text,
-                bundled=bundled_moves(self._from_series_of(start, end), start, end),
-            )
-            for start, end in route.hops
+        self._needs = needs_along(inputs, route)
+        self._running = needs_at(self._needs, route.installed)
+        self._listed: set[str] = set()
+
+    def fill_in(self, *, at_once: bool) -> None:
+        inputs, route, plan = self._inputs, self._route, self._plan
+        # With nothing to upgrade, what is still to be said stands in a hop that goes nowhere.
+        spans = route.hops or [(route.installed, route.installed)]
+        plan.hops = [Hop(from_=start.text, version=end.text) for start, end in spans]
+        plan.unchecked = self._unchecked_notes()
+        for unmet in lagging(self._component, route, inputs.cluster_before(0)):
+            self._require(plan.hops[0], unmet)
+        if at_once and len(route.hops) > 1:
+            self._require(plan.hops[-1], several_hops(route))
+        for index, findings in enumerate(findings_by_hop(inputs, route, self._acknowledged)):
+            self._fill_in_hop(index)
+            plan.hops[index].findings += findings
+        plan.hops[0].findings += follow_ups(inputs, route, self._acknowledged)
+        plan.hops = [hop for hop in plan.hops if route.hops or hop.findings]
+        plan.unchecked = [each for each in plan.unchecked if not is_waived(each, self._acknowledged)]
+        passing = Verdict.CLEAR if route.hops else Verdict.UP_TO_DATE
+        for hop in plan.hops:
+            hop.open = sum(finding.state == State.OPEN for finding in hop.findings)
+            hop.verdict = Verdict.ACTION_REQUIRED if hop.open else passing
+        plan.open = sum(hop.open for hop in plan.hops)
+        plan.verdict = Verdict.ACTION_REQUIRED if plan.open else passing
+        plan.next = route.hops[0][1].text if route.hops else None
+        self._describe_installed()
+        plan.warnings += self._acknowledged.unused(route.installed, route.target)
+
+    def _unchecked_notes(self) -> list[Unchecked]:
+        inputs, route = self._inputs, self._route
+        crossed = self._above(route.installed, route.target)
+        for release in crossed:  # To waive a release that is crossed is no slip, even if it was read.
+            self._acknowledged.of_release(release.semver)
+        # A plan that is cut short is not concerned with what lies further on.
+        is_cut_short = inputs.hop_ends is not None and any(
+            is_stable and version > route.target for version, is_stable in self._known.items()
+        )
+        seeks_newest = not (is_cut_short or (inputs.spec.upgrade and inputs.spec.upgrade.target))
+        given = [
+            each
+            for each in inputs.unchecked
+            if not (is_cut_short and (parse_version(each.release) or route.target) > route.target)
+        ]
+        return [
+            *given,
+            *unchecked_left_out(inputs.left_out, route.installed, route.target, seeks_newest=seeks_newest),
+            *unread(inputs.spec, route, crossed),
         ]
 
-    def add_requirements(self) -> None:
-        running = self._releases[: bisect_right(self._versions, self._route.installed)]
-        contract = running[-1].compatibility.contract if running else ""
-        listed: set[str] = set()
-        for hop, (start, end) in zip(self.hops, self._route.hops, strict=True):
-            for need in requirements_of(self._spec, self._above(start, end), contract, self._cluster):
-                if need.finding.id not in listed:
-                    listed.add(need.finding.id)
-                    mention = Mention(need.release, FindingType.REQUIREMENT, need.finding)
-                    hop.findings.append(
-                        self.judge.judge([mention], advisory=None if need.blocks else "not verified")
-                    )
+    def _fill_in_hop(self, index: int) -> None:
+        inputs, hop, (start, end) = self._inputs, self._plan.hops[index], self._route.hops[index]
+        crossed, cluster = self._above(start, end), inputs.cluster_before(index)
+        is_core = is_released_with_core(self._component)
+        if end in self._avoided:
+            self._require(hop, must_not_be_applied(crossed[-1], self._avoided, self._known))
+        for unmet in unmet_by_hop(crossed, self._needs, self._running, cluster, is_core=is_core):
+            self._require(hop, unmet)
+        self._plan.unchecked += uncompared_crds(inputs, start, crossed[-1])
+        first = bisect_left(self._versions, start.series, key=lambda version: version.series)
+        hop.bundled = bundled_moves(self._releases[first : bisect_right(self._versions, end)], start, end)
+        add_instructions(hop, inputs, end if is_core else core_version(cluster))
 
-    def add_notes(self) -> None:
-        route = self._route
-        for mentions in changes_in_notes(self._releases, route.installed, route.target):
-            is_met = all(
-                restates_met_minimum(
-                    each.finding, self._releases[bisect_left(self._versions, each.release)], self._cluster
-                )
-                for each in mentions
+    def _require(self, hop: Hop, unmet: Unmet) -> None:
+        if unmet.finding.id not in self._listed:
+            self._listed.add(unmet.finding.id)
+            advisory = None if unmet.blocks else "not verified"
+            finding = planned_requirement(unmet.finding, unmet.release, self._acknowledged, advisory)
+            finding.affected = unmet.affected
+            hop.findings.append(finding)
+
+    def _describe_installed(self) -> None:
+        inputs, installed, plan, running = self._inputs, self._route.installed, self._plan, self._running
+        fixes = security_fixes(self._releases, self._route)
+        plan.security_fixes, plan.security_fix_count = fixes[:_LISTED_FIXES], len(fixes)
+        plan.support = support_of(inputs.spec, installed, self._known)
+        if running.contract or running.built_against:
+            plan.running = InstalledProvider(
+                name=self._component or inputs.name,
+                version=installed.text,
+                contract=running.contract or None,
+                built_against=running.built_against and running.built_against.text,
             )
-            finding = self.judge.judge(mentions, advisory="this cluster meets it" if is_met else None)
-            # A change belongs to the first hop that brings it, whichever mention is shown.
-            self.hops[bisect_left(self._ends, mentions[0].release)].findings.append(finding)
-        unread = list(absent_first_releases(route, self._known))
-        for release in self._above(route.installed, route.target):
-            if not self.judge.waiver(release.semver):
-                unread.extend(unread_notes(release))
-        unread.sort(key=lambda each: version_of(each.release))
-        self.unchecked += [each for each in unread if not self.judge.waiver(version_of(each.release))]
-
-    def add_schema_changes(self, examine: Examine | None) -> None:
-        found: list[tuple[Hop, Mention, list[Version]]] = []
-        groups: set[str] = set()
-        for hop, (start, end) in zip(self.hops, self._route.hops, strict=True):
-            releases = self._above(start, end)
-            comparison = releases[-1].comparison_from(start)
-            self.unchecked += uncompared_crds(self._spec, start, releases[-1], comparison)
-            groups.update(comparison.groups if comparison else [])
-            groups.update(group for release in releases for group in release.crds_groups or [])
-            versions = [release.semver for release in releases]
-            found += [(hop, mention, versions) for mention in _schema_mentions(releases, comparison)]
-        findings = {mention.finding.id: mention.finding for _, mention, _ in found}
-        affected = examine(list(findings.values()), sorted(groups)) if examine and findings else {}
-        for hop, mention, versions in found:
-            hit = affected.get(mention.finding.id)
-            hop.findings.append(self.judge.judge([mention], affected=hit, also_in=versions))
-
-    def add_follow_ups(self) -> None:
-        """Steps for after an upgrade stay in sight once it is done."""
-        installed = self._route.installed
-        asked = {
-            migration.id: Mention(release.semver, FindingType.MIGRATION, migration)
-            for release in self._releases[: bisect_right(self._versions, installed)]
-            for migration in release.migrations
-            if migration.timing == Timing.AFTER
-        }
-        if asked and not self.hops:
-            self.hops.append(Hop(from_=installed.text, version=installed.text))
-        for mention in asked.values():
-            why = f"asked for after the upgrade to {mention.release}"
-            self.hops[0].findings.append(self.judge.judge([mention], advisory=why))
+        if installed in self._avoided:
+            plan.warnings.append(f"the installed {installed} was withdrawn, or its provider says to skip it")
+        state = state_of(inputs.cluster)
+        plan.warnings += [
+            f"this cluster is outside what is supported now: the installed {installed} {requirement}"
+            for requirement in running.requirements
+            if shortfall(requirement, state) and not inputs.hop_clusters
+        ]
 
     def _above(self, start: Version, end: Version) -> list[Release]:
         return self._releases[bisect_right(self._versions, start) : bisect_right(self._versions, end)]
-
-    def _from_series_of(self, start: Version, end: Version) -> list[Release]:
-        first = bisect_left(self._versions, start.series, key=lambda version: version.series)
-        return self._releases[first : bisect_right(self._versions, end)]
-
-
-def _schema_mentions(releases: list[Release], comparison: Comparison | None) -> list[Mention]:
-    """What differs between a hop's ends, each dated to the first release whose own CRDs show it."""
-    first: dict[str, Mention] = {}
-    for release in sorted(releases, key=lambda release: release.prerelease):
-        for mention in mentions_in(release, release.semver):
-            if not mention.finding.basis.from_notes:
-                first.setdefault(mention.finding.id, mention)
-    if comparison is None or comparison.state != CrdsState.COMPARED:
-        return list(first.values())  # The best evidence there is, until the ends are compared.
-    return [
-        Mention(first.get(mention.finding.id, mention).release, mention.type, mention.finding)
-        for mention in mentions_in(comparison, releases[-1].semver)
-    ]

@@ -43,11 +43,11 @@ HISTORY = [
     "1.1.1",
     "1.1.2-rc.0",
     "1.2.0",
-    "1.2.3",
+    Release(version="1.2.3", changes_since="1.2.0"),
     "1.3.0",
     "1.3.1",
     "1.4.0",
-    "2.0.0",
+    breaks("2.0.0", "a", audience="Developers"),
     "2.0.1",
     "2.1.0",
     "2.2.0-rc.0",
@@ -64,11 +64,15 @@ HISTORY = [
         ("1.0.0", {"stops": ["1.3"], "target": "1.3.0"}, "1.3.0"),
         ("1.2.0", {"maxMinorStep": 1, "target": "v1.2.3"}, "1.2.3"),
         ("1.1.2-rc.0", {}, "2.2.0-rc.0"),
+        ("1.0.0", {"target": "v1.2"}, "1.2.3"),
+        ("1.0.0-debian-12-r3", {}, "2.1.0"),
+        ("v1.3.0-gke.1", {"target": "1.3.1-eks-a737599"}, "1.3.1"),
     ],
 )
 def test_hops(installed, upgrade, hops):
     result = plan(HISTORY, installed, **upgrade)
-    assert ([hop.version for hop in result.hops], result.verdict) == (hops.split(), "Clear")
+    assert ([hop.version for hop in result.hops], result.next) == (hops.split(), hops.split()[0])
+    assert (result.verdict, result.hops[0].verdict) == ("ActionRequired" if " " in hops else "Clear", "Clear")
 
 
 def test_the_default_target_is_the_highest_whatever_the_range():
@@ -116,10 +120,23 @@ def test_a_crossed_series_needs_its_first_release(releases, installed, absent):
     assert plan(releases.split(), installed, acknowledged=waivers).verdict == "Clear"
 
 
-def test_a_gap_in_the_patches_is_named():
-    result = plan(["1.0.0", "1.0.2", "1.0.3"], "1.0.0")
-    assert (result.verdict, len(result.warnings)) == ("Clear", 1)
-    assert "between 1.0.0 and 1.0.2" in result.warnings[0]
+@pytest.mark.parametrize(
+    ("releases", "upgrade", "absent"),
+    [
+        (["1.0.2", "1.0.3"], {}, "1.0.1"),
+        (["1.0.12"], {}, "1.0.1"),
+        (["1.0.2", "1.1.0"], {}, ""),
+        (["1.0.1", "1.1.0", "1.1.2", "1.2.0"], {"maxMinorStep": 1}, "1.1.1"),
+        ([Release(version="1.0.2", changes_since="1.0.0")], {}, ""),
+        ([Release(version="1.0.3", changes_since="1.0.2")], {}, "1.0.1"),
+        ([Release(version="1.1.1", changes_since="1.0.0")], {}, ""),
+        (["1.0.2"], {"acknowledged": [{"release": "1.0.1"}]}, ""),
+        (["1.0.2043"], {}, ""),
+    ],
+)
+def test_a_missing_patch_that_a_hops_end_contains_is_unchecked(releases, upgrade, absent):
+    result = plan(["1.0.0", *releases], "1.0.0", **upgrade)
+    assert (reasons(result), result.warnings) == ([(each, "NotesMissing") for each in absent.split()], [])
 
 
 def test_a_backport_appears_once_and_not_at_all_where_it_already_runs():

@@ -17,8 +17,8 @@ from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.sizes import fit_plan
 from releasefeed.api.versions import version_of
 from releasefeed.upgrade.inputs import PlanInputs
-from releasefeed.upgrade.planner import make_plan, stability_of
-from releasefeed.upgrade.route import find_route
+from releasefeed.upgrade.planner import make_plan
+from releasefeed.upgrade.route import route_of
 
 NOTE_IDS, SCHEMA_IDS = ["a", "b", "c"], ["s", "t"]
 
@@ -85,8 +85,8 @@ def generate_world(seed):
         {each: Affected(count=rng.choice([0, 0, 1])) for each in SCHEMA_IDS},
         ClusterFacts(core_contracts=rng.choice([["v1beta1"], *[["v1beta2", "v1beta1"]] * 5])),
     )
-    for start, end in find_route(
-        resolve_spec(world.spec), stability_of(world.releases), version_of(installed)
+    for start, end in route_of(
+        PlanInputs(resolve_spec(world.spec), world.releases, version_of(installed))
     ).hops:
         changed = [Finding(id=each, title="", basis="Schema") for each in SCHEMA_IDS if rng.random() < 0.2]
         world.releases[versions.index(end.text)].hop = Comparison(from_=start.text, breaking_changes=changed)

@@ -21,7 +21,9 @@ def unstored(
     target = parse_version((spec.upgrade and spec.upgrade.target) or highest or "")
     for gap in status.checkpoint.gaps:
         lowest = version_of(gap.lowest)
-        is_on_the_way = not target or lowest <= target or (names_series(target) and lowest.series == target.series)
+        is_on_the_way = (
+            not target or lowest <= target or (names_series(target) and lowest.series == target.series)
+        )
         if version_of(gap.highest) > installed and is_on_the_way:
             span = gap.lowest if gap.lowest == gap.highest else f"{gap.lowest} to {gap.highest}"
             message = f"the feed does not keep {span}, which this upgrade crosses"

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from releasefeed.api.affected import Affected
 from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.feed import FeedSpec
-from releasefeed.api.finding import Finding
 from releasefeed.api.left_out import LeftOut
 from releasefeed.api.plan import Unchecked
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Version
 
 # Findings and the provider's API groups in; for each finding's id, the objects that it hits.
-Examine = Callable[[Sequence[Finding], Collection[str]], Mapping[str, Affected]]
+Examine = Callable[..., Mapping[str, Affected]]
 
 
 @dataclass(frozen=True)

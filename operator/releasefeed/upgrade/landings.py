@@ -33,9 +33,13 @@ class StepRules:
 
 
 def find_landings(
-    installed: Version, target: Version, stable: Sequence[Version], needs: Mapping[Version, Needs], rules: StepRules
+    installed: Version,
+    target: Version,
+    stable: Sequence[Version],
+    needs: Mapping[Version, Needs],
+    rules: StepRules,
 ) -> list[Landing]:
-    """In order, from the installed version to the target. A lower patch is one only if it needs other things."""
+    """In order, from the installed version to the target. A lower patch counts only if its needs differ."""
     running = needs_at(needs, installed)
     by_series: dict[Series, list[Version]] = defaultdict(list)
     for version in sorted(stable, key=lambda each: (each not in rules.avoided, each)):
@@ -84,7 +88,9 @@ def cheapest_hops(landings: Sequence[Landing], *, by_ranges: bool) -> list[tuple
     for index in reversed(range(len(landings) - 1)):
         options = []
         for end in range(landings[index].reach, index, -1):
-            options.append((hop_cost(landings[index], landings[end], by_ranges=by_ranges) + best[end][0], end))
+            options.append(
+                (hop_cost(landings[index], landings[end], by_ranges=by_ranges) + best[end][0], end)
+            )
             if options[0][0] < OLDER_PATCH:  # Nothing is wrong with going as far as is allowed.
                 break
         best[index] = min(options, key=lambda option: option[0])

@@ -21,7 +21,9 @@ def security_fixes(releases: Sequence[Release], route: Route) -> list[SecurityFi
             names = set(finding.advisories or [finding.id])
             if release.semver > route.installed and not names <= seen:
                 title, advisories = shorten(finding.title, 200), (finding.advisories or [])[:20]
-                fixes.append(SecurityFix(release=release.version, title=title, advisories=advisories, url=finding.url))
+                fixes.append(
+                    SecurityFix(release=release.version, title=title, advisories=advisories, url=finding.url)
+                )
             seen |= names
     return fixes
 
@@ -40,4 +42,6 @@ def support_of(spec: FeedSpec, installed: Version, known: Stability) -> Support 
     if len(newer) >= policy.series - policy.maintenance:
         message += f", and {minor_of(installed)} gets only critical fixes"
         return Support(state=SupportState.MAINTENANCE, message=message)
-    return Support(state=SupportState.SUPPORTED, message=f"{message}, and {minor_of(installed)} is one of them")
+    return Support(
+        state=SupportState.SUPPORTED, message=f"{message}, and {minor_of(installed)} is one of them"
+    )

@@ -3,6 +3,7 @@
 `unmet` words the result for a feed's plan. `search` calls the same function on states that it simulates.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -11,6 +12,7 @@ from functools import cached_property
 from releasefeed.api.compatibility import Compatibility
 from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.feed import FeedSpec
+from releasefeed.api.finding import Basis, Finding
 from releasefeed.api.installation import CORE_COMPONENT, OPERATOR_KINDS, component_name
 from releasefeed.api.presets import contracts_accepted_by, preset_of, preset_with
 from releasefeed.api.release import Release
@@ -195,7 +197,9 @@ def component_of(spec: FeedSpec) -> str | None:
     record = spec.upgrade and spec.upgrade.installed and spec.upgrade.installed.from_
     if record and not spec.provider:
         if record.kind in OPERATOR_KINDS.values():
-            return CORE_COMPONENT if record.kind == "CoreProvider" else component_name(record.kind, record.name)
+            return (
+                CORE_COMPONENT if record.kind == "CoreProvider" else component_name(record.kind, record.name)
+            )
         if record.kind == "Provider" or record.name == CORE_COMPONENT:
             return record.name
     preset = preset_of(spec)
@@ -209,3 +213,23 @@ def is_released_with_core(component: str | None) -> bool:
 
 def minor_of(version: Version) -> str:
     return "{}.{}".format(*version.series)
+
+
+_MINIMUM_WORD = re.compile(
+    "this|the|release|now|is|has|been|to|of|at|least|or|and|later|newer|higher|above|k8s|kubernetes|version"
+    "|management|cluster|minim(um|al)|supported|require[sd]?|needs|bump(ed)?|raised?|increased?"
+)
+
+
+def restates_met_minimum(finding: Finding, release: Release, cluster: ClusterFacts) -> bool:
+    """True for an unflagged entry that says no more than a Kubernetes minimum which this cluster meets."""
+    minimum, running = (
+        parse_version(release.compatibility.kubernetes.lstrip(">= ")),
+        cluster.kubernetes_version,
+    )
+    if finding.basis != Basis.INFERRED or minimum is None or running is None or running < minimum:
+        return False
+    words = re.findall(r"v?\d+(?:\.\d+)+|\w+", finding.title.lower())
+    others = {parse_version(word) for word in words if not _MINIMUM_WORD.fullmatch(word)}
+    is_whole_entry = len(finding.description.splitlines()) <= 1 and ". " not in finding.description
+    return is_whole_entry and others == {minimum}

@@ -121,7 +121,9 @@ def stability_of(releases: Iterable[Release]) -> Stability:
 def avoided_releases(releases: Iterable[Release]) -> dict[Version, Avoid]:
     """Those that must not be applied: the source withdrew them, or some release's notes say so."""
     avoided: dict[Version, Avoid] = {}
-    for release in sorted((each for each in releases if each.withdrawn or each.avoid), key=lambda r: r.semver):
+    for release in sorted(
+        (each for each in releases if each.withdrawn or each.avoid), key=lambda r: r.semver
+    ):
         if release.withdrawn:
             avoided[release.semver] = Avoid(version=release.version, text="Its source no longer has it.")
         for avoid in release.avoid or []:
@@ -143,7 +145,9 @@ def series_after(spec: FeedSpec, installed: Version, target: Version, known: Sta
     """The minor series above the installed one, up to the target's, with those that numbering implies."""
     seen = {version.series for version in known if installed.series < version.series <= target.series}
     marks = sorted({installed.series, target.series, *seen})
-    implied = islice((series for low, high in pairwise(marks) for series in _between(low, high)), _MOST_SERIES)
+    implied = islice(
+        (series for low, high in pairwise(marks) for series in _between(low, high)), _MOST_SERIES
+    )
     is_skipped = never_released(spec)
     return sorted({*marks[1:], *(series for series in implied if not is_skipped(first_of(series)))})
 

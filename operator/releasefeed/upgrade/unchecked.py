@@ -49,7 +49,9 @@ def _unread_notes(crossed: Sequence[Release]) -> Iterator[Unchecked]:
     for release in crossed:
         version = release.version
         remedy = f"read them yourself, then acknowledge release {version}"
-        if release.notes == NotesState.MISSING and not _is_told_by(finals.get(release.semver.numbers), release):
+        if release.notes == NotesState.MISSING and not _is_told_by(
+            finals.get(release.semver.numbers), release
+        ):
             cause = release.notes_message or f"{version} has no notes to read here"
             yield Unchecked(release=version, reason=Reason.NOTES_MISSING, message=f"{cause}; {remedy}")
         if release.notes == NotesState.TRUNCATED:
@@ -80,11 +82,13 @@ def _linked_guides(spec: FeedSpec, crossed: Sequence[Release]) -> Iterator[Unche
                     f"the notes of {release.version} send users to a guide that was not read: {guide} "
                     "(read it yourself, then acknowledge its id)"
                 )
-                yield Unchecked(release=release.version, reason=Reason.GUIDE_NOT_READ, message=message, id=id_)
+                yield Unchecked(
+                    release=release.version, reason=Reason.GUIDE_NOT_READ, message=message, id=id_
+                )
 
 
 def _absent_releases(spec: FeedSpec, route: Route, crossed: Sequence[Release]) -> Iterator[Unchecked]:
-    """Each x.y.0 on the way, and the patches that a hop's end contains. A withdrawn one leaves its changes in."""
+    """Each x.y.0 on the way, and the patches in a hop's end. A withdrawn one leaves its changes in."""
     present = {_patch_of(release.semver) for release in crossed if not release.semver.prerelease}
     spans = [
         (since, release.semver)

@@ -42,9 +42,14 @@ def id_of(requirement: Requirement) -> str:
 
 
 def unmet_by_hop(
-    hop: Sequence[Release], needs: Mapping[Version, Needs], running: Needs, facts: ClusterFacts, *, is_core: bool
+    hop: Sequence[Release],
+    needs: Mapping[Version, Needs],
+    running: Needs,
+    facts: ClusterFacts,
+    *,
+    is_core: bool,
 ) -> Iterator[Unmet]:
-    """`hop` is in version order and ends with the release that gets applied. `running` is the installed one's."""
+    """`hop` is in order, and ends with the release that gets applied. `running` is of the installed one."""
     end, state = hop[-1], state_of(facts)
     wanted = needs[end.semver]
     for requirement in wanted.requirements:
@@ -77,7 +82,9 @@ def unmet_by_hop(
 
 def _says_no_more(api: Requirement, needs: Needs, state: ClusterState) -> bool:
     contract = needs.by_kind.get(RequirementKind.CONTRACT)
-    return bool(contract and contract.value == api.value and shortfall(contract, state) == shortfall(api, state))
+    return bool(
+        contract and contract.value == api.value and shortfall(contract, state) == shortfall(api, state)
+    )
 
 
 def _asks_more(requirement: Requirement, before: Requirement | None) -> bool:

@@ -1,5 +1,7 @@
 """The state of a management cluster, as far as upgrades depend on it."""
 
+from collections.abc import Sequence
+
 from pydantic import Field
 
 from releasefeed.api.affected import AffectedObject
@@ -21,6 +23,13 @@ class Workloads(Model):
     kubernetes: str = Field(description="A Kubernetes minor, such as 1.30.")
     count: int = Field(description="How many workload clusters run it.")
     objects: list[AffectedObject] = Field(default_factory=list, description="The first of them.")
+
+    @classmethod
+    def joined(cls, groups: Sequence["Workloads"], kubernetes: str) -> "Workloads":
+        """Each cluster once, as far as the groups name theirs."""
+        named = {(each.namespace, each.name): each for group in groups for each in group.objects}
+        unnamed = sum(group.count - len(group.objects) for group in groups)
+        return cls(kubernetes=kubernetes, count=len(named) + unnamed, objects=[*named.values()])
 
 
 class ClusterFacts(Model):

@@ -43,12 +43,14 @@ class FeedSummary(Model):
     target: str = Field("", description="The version that it ends at.")
     verdict: Verdict = Field(description="The worst of its steps, and of what is unchecked beside them.")
     security_fixes: list[SecurityFix] = Field(default_factory=list, description="What its steps fix.")
+    security_fix_count: int = Field(0, description="How many fixes that is, even where the list was cut.")
     support: Support | None = Field(None, description="Whether the installed series is still supported.")
 
 
 class Conflict(Model):
     message: str = Field(description="Why no order exists, in one sentence.")
     demands: list[str] = Field(description="The two demands that cannot both be met.")
+    feeds: list[str] = Field(default_factory=list, description="The feeds or providers that make them.")
 
 
 class JointPlan(Model):

@@ -33,7 +33,7 @@ def support_of(spec: FeedSpec, installed: Version, known: Stability) -> Support 
     if not (preset and (policy := preset.support)):
         return None
     stable = {version: True for version in known if known[version]}
-    newer = series_after(spec, installed, max([installed, *stable]), stable)
+    newer = series_after(installed, max([installed, *stable]), stable, spec)
     message = f"{preset.name} supports its {policy.series} newest minor series"
     if len(newer) >= policy.series:
         oldest = "{}.{}".format(*newer[-policy.series])

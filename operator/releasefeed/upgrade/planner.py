@@ -3,13 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from releasefeed.api.facts import InstalledProvider
 from releasefeed.api.left_out import unchecked_left_out
 from releasefeed.api.plan import Hop, Plan, Unchecked, UncheckedReason, Verdict
 from releasefeed.api.planned import State
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Version, parse_version, version_of
-from releasefeed.upgrade.bundled import bundled_moves
+from releasefeed.upgrade.bundled import bundled_in_hop
 from releasefeed.upgrade.commands import add_instructions
 from releasefeed.upgrade.findings.acknowledgements import Acknowledgements
 from releasefeed.upgrade.findings.collect import findings_by_hop, follow_ups, planned_requirement
@@ -149,8 +148,9 @@ class _Planner:
         for unmet in unmet_by_hop(crossed, self._needs, self._running, cluster, is_core=is_core):
             self._require(hop, unmet)
         self._plan.unchecked += uncompared_crds(inputs, start, crossed[-1])
-        first = bisect_left(self._versions, start.series, key=lambda version: version.series)
-        hop.bundled = bundled_moves(self._releases[first : bisect_right(self._versions, end)], start, end)
+        bundled = bundled_in_hop(inputs.spec, self._releases, start, end)
+        hop.bundled = bundled.moves
+        self._plan.unchecked += bundled.unchecked
         add_instructions(hop, inputs, end if is_core else core_version(cluster))
 
     def _require(self, hop: Hop, unmet: Unmet) -> None:
@@ -167,12 +167,7 @@ class _Planner:
         plan.security_fixes, plan.security_fix_count = fixes[:_LISTED_FIXES], len(fixes)
         plan.support = support_of(inputs.spec, installed, self._known)
         if running.contract or running.built_against:
-            plan.running = InstalledProvider(
-                name=self._component or inputs.name,
-                version=installed.text,
-                contract=running.contract or None,
-                built_against=running.built_against and running.built_against.text,
-            )
+            plan.running = running.of_provider(self._component or inputs.name, installed)
         if installed in self._avoided:
             plan.warnings.append(f"the installed {installed} was withdrawn, or its provider says to skip it")
         state = state_of(inputs.cluster)

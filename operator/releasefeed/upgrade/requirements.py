@@ -10,7 +10,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from releasefeed.api.compatibility import Compatibility
-from releasefeed.api.facts import ClusterFacts
+from releasefeed.api.facts import ClusterFacts, InstalledProvider
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.finding import Basis, Finding
 from releasefeed.api.installation import CORE_COMPONENT, OPERATOR_KINDS, component_name
@@ -126,6 +126,12 @@ class Needs:
     @cached_property
     def by_kind(self) -> dict[RequirementKind, Requirement]:
         return {each.kind: each for each in self.requirements}
+
+    def of_provider(self, name: str, version: Version) -> InstalledProvider:
+        built = self.built_against and self.built_against.text
+        return InstalledProvider(
+            name=name, version=version.text, contract=self.contract or None, built_against=built
+        )
 
     def overlaps(self, other: "Needs") -> bool:
         """Whether one cluster can be inside the Kubernetes ranges of both."""

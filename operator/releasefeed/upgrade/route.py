@@ -101,7 +101,7 @@ def landings_of(inputs: PlanInputs, route: Route) -> list[Landing]:
     stops = {version_of(stop).series for stop in upgrade.stops}
     stops -= {route.installed.series} - {version_of(stop).series for stop in (preset.stops if preset else [])}
     rules = StepRules(
-        [route.installed.series, *series_after(inputs.spec, route.installed, route.target, known)],
+        [route.installed.series, *series_after(route.installed, route.target, known, inputs.spec)],
         upgrade.max_minor_step,
         stops,
         avoided_releases(inputs.releases),
@@ -136,12 +136,19 @@ def runs_prerelease(installed: Version, known: Stability) -> bool:
     return not known.get(installed, not installed.prerelease)
 
 
-def never_released(spec: FeedSpec) -> Predicate:
+def follows_kubernetes(spec: FeedSpec) -> bool:
     preset = preset_of(spec)
+    return bool(preset and preset.follows_kubernetes)
+
+
+def never_released(spec: FeedSpec | None) -> Predicate:
+    preset = spec and preset_of(spec)
     return parse_range(preset.never_released) if preset and preset.never_released else lambda version: False
 
 
-def series_after(spec: FeedSpec, installed: Version, target: Version, known: Stability) -> list[Series]:
+def series_after(
+    installed: Version, target: Version, known: Stability, spec: FeedSpec | None = None
+) -> list[Series]:
     """The minor series above the installed one, up to the target's, with those that numbering implies."""
     seen = {version.series for version in known if installed.series < version.series <= target.series}
     marks = sorted({installed.series, target.series, *seen})
@@ -162,8 +169,8 @@ def _between(low: Series, high: Series) -> Iterator[Series]:
 
 def _aimed_at_the_cluster(inputs: PlanInputs) -> FeedSpec:
     """By default, a provider whose minor must be that of Kubernetes goes no further than the cluster has."""
-    spec, preset, running = inputs.spec, preset_of(inputs.spec), inputs.cluster.kubernetes_version
-    if preset and preset.follows_kubernetes and running and not (spec.upgrade and spec.upgrade.target):
+    spec, running = inputs.spec, inputs.cluster.kubernetes_version
+    if follows_kubernetes(spec) and running and not (spec.upgrade and spec.upgrade.target):
         assert isinstance(inputs.installed, Version)
         return aimed_at(spec, minor_of(max(running, inputs.installed)))
     return spec

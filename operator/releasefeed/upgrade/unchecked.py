@@ -106,7 +106,7 @@ def _absent_releases(spec: FeedSpec, route: Route, crossed: Sequence[Release]) -
         )
 
     prefix = "v" if route.target.text.startswith("v") else ""
-    every_series = series_after(spec, route.installed, route.target, stability_of(crossed))
+    every_series = series_after(route.installed, route.target, stability_of(crossed), spec)
     for first in map(first_of, [route.installed.series, *every_series]):
         if is_absent(first, route.target):
             yield _absent([prefix + first.text.removeprefix("v")])

@@ -120,9 +120,9 @@ def _outside(requirement: Requirement, facts: ClusterFacts) -> list[Workloads]:
 def _workloads_outside(requirement: Requirement, facts: ClusterFacts) -> Affected | None:
     if not (outside := _outside(requirement, facts)):
         return None
-    named = {(each.namespace, each.name): each for group in outside for each in group.objects}
-    count = len(named) + sum(group.count - len(group.objects) for group in outside)
-    return Affected(count=count, objects=[*named.values()][:_NAMED_CLUSTERS], unproved=facts.workloads_unseen)
+    together = Workloads.joined(outside, requirement.value)
+    named = together.objects[:_NAMED_CLUSTERS]
+    return Affected(count=together.count, objects=named, unproved=facts.workloads_unseen)
 
 
 def _providers_left_behind(core: Release, running: Needs, facts: ClusterFacts) -> Iterator[Unmet]:

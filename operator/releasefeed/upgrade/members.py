@@ -1,0 +1,199 @@
+"""The feeds and the cluster's other providers, as the search for an order takes them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from releasefeed.api.facts import ClusterFacts
+from releasefeed.api.ids import finding_id
+from releasefeed.api.installation import CORE_COMPONENT
+from releasefeed.api.order import Conflict
+from releasefeed.api.presets import preset_with
+from releasefeed.api.versions import Version
+from releasefeed.upgrade.conflict import conflict_between
+from releasefeed.upgrade.inputs import PlanInputs
+from releasefeed.upgrade.landings import Landing
+from releasefeed.upgrade.requirements import (
+    ClusterState,
+    Needs,
+    Requirement,
+    RequirementKind,
+    component_of,
+    installed_providers,
+    is_released_with_core,
+    shortfall,
+    state_of,
+    with_core,
+)
+from releasefeed.upgrade.route import Route, aimed_at, follows_kubernetes, landings_of, route_of, stability_of
+from releasefeed.upgrade.search import UNKNOWN_VERSION, Member
+from releasefeed.upgrade.simulation import with_landing
+from releasefeed.upgrade.unmet import id_of, lagging, left_behind
+
+
+class Members:
+    def __init__(self, feeds: Sequence[PlanInputs]) -> None:
+        self.cluster = _fullest(feeds)
+        self._feeds = {each.name: replace(each, cluster=self.cluster) for each in feeds}
+        routes = {name: route_of(each) for name, each in self._feeds.items()}
+        # A feed that has no route is unchecked in the plan, and its provider counts as one without a feed.
+        self._routes = {name: route for name, route in routes.items() if route and not route.problem}
+        self.names = set(self._routes)
+        self.components = {name: self._components(name) for name in self._routes}
+        core = next((name for name in self._routes if CORE_COMPONENT in self.components[name]), None)
+        self.core = self._member(core) if core is not None else None
+        self._followers = [
+            name
+            for name in self._routes
+            if core not in (None, name) and is_released_with_core(self.components[name][0])
+        ]
+        others = [name for name in self._routes if name != core and name not in self._followers]
+        self._as_they_are = [self._member(name) for name in others]
+        for member in filter(None, [self.core, *self._as_they_are]):
+            self.cluster = with_landing(self.cluster, self.components[member.name], member.landings[0])
+        covered = {component for each in self.components.values() for component in each}
+        self._without_feed = [
+            Member(name, [Landing(UNKNOWN_VERSION, Needs(requirements))])
+            for name, requirements in installed_providers(self.cluster).items()
+            if name not in covered
+        ]
+        self.without_feed = sorted(
+            {each.component for each in self.cluster.installations}
+            - covered
+            - {
+                each.component
+                for each in self.cluster.installations
+                if self.core and is_released_with_core(each.component)
+            }
+        )
+        self.providers = [*map(self._keeping_up, self._as_they_are), *self._without_feed]
+
+    def _components(self, name: str) -> list[str]:
+        component = component_of(self._feeds[name].spec) or name
+        preset = preset_with(component)
+        return preset.components if preset else [component]
+
+    def _member(self, name: str) -> Member:
+        return Member(name, landings_of(self._feeds[name], self._routes[name]))
+
+    def _keeping_up(self, member: Member) -> Member:
+        """One whose minor must be that of Kubernetes goes as far as that, and may trail it on the way."""
+        inputs = self._feeds[member.name]
+        if not follows_kubernetes(inputs.spec):
+            return member
+        kind = RequirementKind.KUBERNETES_MIN
+        targets = [each.landings[-1].needs.by_kind for each in filter(None, [self.core, *self._as_they_are])]
+        if running := self.cluster.kubernetes_version:
+            last = max([running, *(each[kind].version for each in targets if kind in each)])
+            inputs = replace(inputs, cluster=ClusterFacts(kubernetes=last.text))
+        route = route_of(inputs)
+        *passing, target = landings_of(inputs, route) if route and not route.problem else member.landings
+        return Member(member.name, [*map(_trailing, passing), target])
+
+    def broken(self) -> list[str]:
+        """The rules that the cluster breaks as it is."""
+        state = state_of(self.cluster)
+        unmet = [
+            f"{member.describe(member.landings[0])} {requirement}"
+            for member in filter(None, [self.core, *self._as_they_are, *self._without_feed])
+            for requirement in member.landings[0].needs.requirements
+            if shortfall(requirement, state)
+        ]
+        if self.core:
+            installed = self.core.landings[0].version
+            lags = [
+                each.finding.title
+                for each in lagging(CORE_COMPONENT, Route(installed, installed), self.cluster)
+            ]
+            unmet += lags or [
+                f"{name} {self._routes[name].installed} lags behind Cluster API {installed}"
+                for name in self._followers
+                if self._routes[name].installed < installed
+            ]
+        return unmet
+
+    def parted(self) -> Conflict | None:
+        """Those released together cannot have targets of their own."""
+        for name in self._followers:
+            assert self.core
+            upgrade, route, target = (
+                self._feeds[name].spec.upgrade,
+                self._routes[name],
+                self.core.landings[-1],
+            )
+            if route.installed > target.version or (
+                upgrade and upgrade.target and route.target != target.version
+            ):
+                first = f"{self.core.describe(target)} needs {name} at the same version"
+                return conflict_between(
+                    first, f"the target of {name} is {route.target}", [self.core.name, name]
+                )
+        return None
+
+    def catching_up(self) -> Iterator[tuple[str, Version, Landing]]:
+        """The hops that take those released with the core to the version that it runs now."""
+        for name in self._followers:
+            assert self.core
+            inputs, running = self._feeds[name], self.core.landings[0]
+            route = route_of(replace(inputs, spec=aimed_at(inputs.spec, running.version.text)))
+            for start, end in route.hops if route else []:
+                yield name, start, Landing(end, running.needs)
+
+    def moving_with(self, core: Version) -> list[str]:
+        return [
+            name
+            for name in self._followers
+            if self._routes[name].installed < core and core in stability_of(self._feeds[name].releases)
+        ]
+
+    def without_acknowledged(self) -> tuple[Member | None, list[Member]]:
+        """The core and the providers, less the requirements that their feeds or the core's acknowledge."""
+        acknowledged = {
+            (name, each.id)
+            for name, inputs in self._feeds.items()
+            for each in (inputs.spec.upgrade.acknowledged if inputs.spec.upgrade else [])
+        }
+        last = self.core and self.core.landings[-1]
+        final = last and with_core(ClusterState(), last.version, last.needs.contract)
+
+        def is_acknowledged(member: Member, requirement: Requirement) -> bool:
+            ids = [(member.name, id_of(requirement))]
+            if self.core and final and requirement.kind.is_on_core:
+                ids += [
+                    (self.core.name, finding_id(left_behind(component, requirement, final)[0].lower()))
+                    for component in self.components.get(member.name, [member.name])
+                ]
+            return not acknowledged.isdisjoint(ids)
+
+        def relaxed(member: Member) -> Member:
+            return Member(
+                member.name,
+                [
+                    _with(
+                        landing,
+                        [each for each in landing.needs.requirements if not is_acknowledged(member, each)],
+                    )
+                    for landing in member.landings
+                ],
+            )
+
+        return self.core and relaxed(self.core), [*map(relaxed, self.providers)]
+
+
+def _fullest(feeds: Sequence[PlanInputs]) -> ClusterFacts:
+    """Each feed may have read only the facts that concern it."""
+    known: dict[str, object] = {}
+    for each in feeds:
+        known = {name: value for name, value in each.cluster if value is not None} | known
+    installations = {each.component: each for feed in feeds for each in feed.cluster.installations}
+    return ClusterFacts().model_copy(update=known | {"installations": [*installations.values()]})
+
+
+def _trailing(landing: Landing) -> Landing:
+    major, minor = landing.version.series
+    kind = RequirementKind.KUBERNETES_MAX
+    others = [each for each in landing.needs.requirements if each.kind != kind]
+    return _with(landing, [*others, Requirement(kind, f"{major}.{minor + 1}")])
+
+
+def _with(landing: Landing, requirements: Sequence[Requirement]) -> Landing:
+    return replace(landing, needs=replace(landing.needs, requirements=tuple(requirements)))

@@ -851,6 +851,9 @@ spec:
                 type: array
                 items:
                   type: string
+              declaresNoBreaks:
+                description: True if its notes say that nothing breaks.
+                type: boolean
               changesSince:
                 description: The release that its notes say they start from.
                 type: string

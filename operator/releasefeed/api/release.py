@@ -84,6 +84,7 @@ class ReleaseStatus(Findings):
     linked_guides: list[str] | None = Field(
         None, description="The guides that its notes send users to, and that were not read."
     )
+    declares_no_breaks: bool | None = Field(None, description="True if its notes say that nothing breaks.")
     changes_since: str | None = Field(None, description="The release that its notes say they start from.")
     avoid: list[Avoid] | None = Field(
         None, description="The releases that its notes withdraw or say to skip."

@@ -832,7 +832,7 @@ spec:
                     - name
                     properties:
                       name:
-                        description: Its preset; without one, its name in clusterctl's inventory or its feed.
+                        description: Its name in clusterctl's inventory, or else its feed's.
                         type: string
                       version:
                         description: The version that runs.
@@ -925,7 +925,7 @@ spec:
                       - name
                       properties:
                         name:
-                          description: Its preset; without one, its name in clusterctl's inventory or its feed.
+                          description: Its name in clusterctl's inventory, or else its feed's.
                           type: string
                         version:
                           description: The version that runs.

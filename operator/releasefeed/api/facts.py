@@ -1,6 +1,7 @@
 """The state of a management cluster, as far as upgrades depend on it."""
 
 from collections.abc import Sequence
+from enum import Flag, auto
 
 from pydantic import Field
 
@@ -10,8 +11,16 @@ from releasefeed.api.model import Model
 from releasefeed.api.versions import Version, parse_version
 
 
+class Topic(Flag):
+    """The parts of a cluster's facts that are read only for the feeds that need them."""
+
+    CORE = auto()
+    PROVIDERS = auto()
+    WORKLOADS = auto()
+
+
 class InstalledProvider(Model):
-    name: str = Field(description="Its preset; without one, its name in clusterctl's inventory or its feed.")
+    name: str = Field(description="Its name in clusterctl's inventory, or else its feed's.")
     version: str | None = Field(None, description="The version that runs.")
     contract: str | None = Field(None, description="The Cluster API contract that this version declares.")
     built_against: str | None = Field(None, description="The Cluster API version that it was built against.")
@@ -55,6 +64,3 @@ class ClusterFacts(Model):
     def kubernetes_version(self) -> Version | None:
         # Vendors add suffixes, as in v1.30.0-eks-a737599, that would sort as prereleases.
         return parse_version((self.kubernetes or "").partition("-")[0].partition("+")[0])
-
-    def provider(self, name: str) -> InstalledProvider | None:
-        return next((each for each in self.providers or [] if each.name == name), None)

@@ -138,7 +138,7 @@ def _providers_left_behind(core: Release, running: Needs, facts: ClusterFacts) -
     for provider, requirements in installed_providers(facts).items():
         if missed := next((each for each in requirements if shortfall(each, after)), None):
             yield _unmet(core, *left_behind(provider, missed, after))
-        elif drops_one and not any(each.kind == RequirementKind.CONTRACT for each in requirements):
+        elif drops_one and not requirements:
             detail = f"No feed reads its metadata.yaml, and its CRDs name none. Add a feed for {provider}."
             yield _unmet(core, f"{title}, and that of {provider} is not known", detail)
 

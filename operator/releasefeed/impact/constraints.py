@@ -20,6 +20,7 @@ from releasefeed.schemas.validation import validate
 _SHALLOW = {"type", "nullable", "minItems", "maxItems", "minProperties", "maxProperties"}
 # The fields in which Cluster API and its add-on providers take a Go template.
 _GO_TEMPLATE_FIELDS = ("template", "enabledIf", "valuesTemplate")
+_SIZES = {str: ("minLength", "maxLength"), list: ("minItems", "maxItems")}
 _LONGEST_GENERATED_NAME = 63
 
 
@@ -38,13 +39,16 @@ class ConstraintTest:
         from_root = self._change is ManifestChange.DEFAULT_CHANGED
         self.start = () if from_root else self.path[:-1] if self._on_holder else self.path
         self._takes_template = bool(self.path) and self.path[-1] in _GO_TEMPLATE_FIELDS
-        self._lengths = None
-        if self._keywords and self._keywords.keys() <= {"minLength", "maxLength"} and not self._context:
-            self._lengths = self._keywords.get("minLength", 0), self._keywords.get("maxLength", math.inf)
+        # Limits on size come by the hundred, so they are judged without the general validation.
+        self._sized: type | None = None
+        for sized, (least, most) in _SIZES.items():
+            if self._keywords and self._keywords.keys() <= {least, most} and not self._context:
+                self._sized = sized
+                self._sizes = self._keywords.get(least, 0), self._keywords.get(most, math.inf)
 
     def outcome(self, examined: ExaminedObject, value: Any) -> Match:
-        if self._lengths and isinstance(value, str):
-            return self._on_length(examined, value, *self._lengths)
+        if type(value) is self._sized:
+            return self._on_size(examined, value, *self._sizes)
         if self._context.get("opaque"):
             return Match.UNSURE
         if self._change is ManifestChange.DEFAULT_CHANGED:
@@ -65,12 +69,15 @@ class ConstraintTest:
             return Match.UNSURE
         return hit_if(value.get(name) is None and not (self._schema.get("nullable") and name in value))
 
-    def _on_length(self, examined: ExaminedObject, text: str, least: float, most: float) -> Match:
-        """By far the most common test, and the one that a generated name can pass."""
-        if not self._is_unrendered(examined, text):
-            return Match.SAFE if least <= len(text) <= most else Match.HIT
-        longest = text.replace(GENERATED_NAME, "x" * _LONGEST_GENERATED_NAME)
-        fits = least <= len(text) and len(longest) <= most and not self._is_unrendered(examined, longest)
+    def _on_size(self, examined: ExaminedObject, value: Any, least: float, most: float) -> Match:
+        """The one test that a generated name can pass."""
+        placeholders = examined.placeholders
+        if not (placeholders and self._sized is str and placeholders.search(value)):
+            return Match.SAFE if least <= len(value) <= most else Match.HIT
+        if not self._is_unrendered(examined, value):
+            return hit_if(not least <= len(value) <= most)
+        longest = value.replace(GENERATED_NAME, "x" * _LONGEST_GENERATED_NAME)
+        fits = least <= len(value) and len(longest) <= most and not self._is_unrendered(examined, longest)
         return Match.SAFE if fits else Match.UNSURE
 
     def _is_unrendered(self, examined: ExaminedObject, value: Any, *, deep: bool = False) -> bool:

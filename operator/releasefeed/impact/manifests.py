@@ -53,7 +53,7 @@ class _Scan:
             *(word for each in examination.controllers.asked for word in each.words),
             *([OPERATOR_GROUP] if examination.controllers.asked else []),
             *(f"{each.group}/" for each in examination.versions),
-            *(each.word for each in examination.keys),
+            *(word for each in examination.keys for word in each.words),
             *(each.word for each in examination.monitoring),
         }
         self._seen: set[GroupKind] = set()
@@ -116,13 +116,15 @@ class _Scan:
         for value, line in [*document.scalars, *((each.value, each.line) for each in document.objects)]:
             if self._embedded.may_become_one(value) and (not self._repository or self._names_provider(text)):
                 self._leave_unproved(f"{document.name} (line {line}) does not give its apiVersion and kind")
+        may_hold_others = text.count("kind") > 1 or "patch" in text
         for manifest in document.objects:
             examined = examined_manifest(manifest)
             self._seen.add((examined.group, examined.kind))
             examination.judge(examined)
             if manifest not in settings:
                 self._objects.append(examined)
-                self._examine_inside(examined)
+                if may_hold_others:
+                    self._examine_inside(examined)
         is_ytt = "#@" in text and _YTT.search(text)
         if is_ytt and self._names_provider(text):
             self._leave_unproved(f"{document.name} is a ytt template; render it first")

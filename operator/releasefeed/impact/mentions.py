@@ -7,7 +7,7 @@ from typing import Any
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import Affects, Subject, SubjectType
 from releasefeed.components.arguments import as_text
-from releasefeed.impact.examined import ExaminedObject
+from releasefeed.impact.examined import ExaminedObject, mapping
 from releasefeed.impact.tally import Answer, Question
 from releasefeed.manifests.paths import ITEMS, FieldPath, write_path
 from releasefeed.schemas.match import Match
@@ -34,35 +34,29 @@ class KeyMatcher:
     def __init__(self, question: Question, subject: Subject) -> None:
         self.question, self.subject = question, subject
         name = subject.name.rstrip("*")
-        # What any spelling holds: a JSON patch writes the slash as ~1.
-        self.word = max(name.split("/"), key=len)
+        # A JSON patch writes the slash as ~1.
+        self.words = name, name.replace("/", "~1")
         is_prefix = subject.name.endswith(("*", "/", "-", "."))
-        spelled = re.escape(name).replace("/", "(?:/|~1)")
-        self._pattern = re.compile(rf"(?<![\w.-]){spelled}" + ("" if is_prefix else r"(?![\w-]|\.\w)"))
+        spelled = "|".join(map(re.escape, self.words))
+        self._pattern = re.compile(rf"(?<![\w.-])(?:{spelled})" + ("" if is_prefix else r"(?![\w-]|\.\w)"))
         # A plain word, such as `paused`, is a key only where keys are kept.
         self._is_qualified = "/" in name or "." in name
         self._section = "labels" if subject.type is SubjectType.LABEL else "annotations"
 
-    def answers(self, examined: ExaminedObject, text: str) -> Iterator[Answer]:
-        """`text` is the object as JSON."""
-        kind = self.subject.kind
-        # An object of any kind may set the key on others, in a template or a patch, but not in its metadata.
-        is_other = kind is not None and examined.kind != kind
-        if is_other and self.question.affects is Affects.UNSET:
-            return
-        found = list(self._uses(examined)) if self.word in text else []
-        if is_other:
-            found = [(path, match) for path, match in found if path[:1] != ("metadata",)]
-        own = f"metadata.{self._section}"
-        if self.question.affects is not Affects.UNSET or self.subject.value is not None:
-            yield from (Answer(self.question, match, write_path(path)) for path, match in found if match)
-        if self.question.affects is not Affects.SET and examined.kind == self.subject.kind:
-            if not any(write_path(path[:2]) == own for path, _ in found):
-                yield Answer(self.question, field=own)
-        elif placeholders := examined.placeholders:
-            metadata = examined.value.get("metadata")
-            if isinstance(metadata, dict) and placeholders.hide(metadata.get(self._section), self.word):
-                yield Answer(self.question, Match.UNSURE, own)
+    def answers(self, examined: ExaminedObject, text: str) -> list[Answer]:
+        """`text` is the object as JSON. Any kind counts as setting it, since controllers pass keys on."""
+        question, own = self.question, ("metadata", self._section)
+        uses = list(self._uses(examined)) if self.words[0] in text or self.words[1] in text else []
+        found: list[Answer] = []
+        if uses and (question.affects is not Affects.UNSET or self.subject.value is not None):
+            found += (Answer(question, match, write_path(path)) for path, match in uses if match)
+        keys = mapping(examined.value.get("metadata")).get(self._section)
+        if keys and examined.placeholders and examined.placeholders.hide(keys, self._section):
+            found.append(Answer(question, Match.UNSURE, write_path(own)))
+        must_have_it = examined.kind == self.subject.kind and question.affects is not Affects.SET
+        if must_have_it and not any(path[:2] == own for path, _ in uses):
+            found.append(Answer(question, field=write_path(own)))
+        return found
 
     def _uses(self, examined: ExaminedObject) -> Iterator[tuple[FieldPath, Match]]:
         for path, value in _parts(_readable(examined), ()):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 
 from releasefeed.api.affected import Affected, AffectedObject, FieldMove
@@ -79,6 +80,7 @@ class Tally:
         reasons = sorted(self._unproved)
         if len(reasons) > _NAMED_REASONS:
             reasons[_NAMED_REASONS:] = [f"and {len(reasons) - _NAMED_REASONS} more"]
+        named_fields = cache(partial(_named, most=limits.fields, length=256))
         objects = [
             AffectedObject(
                 kind=printable(ref.kind),
@@ -86,7 +88,7 @@ class Tally:
                 name=printable(ref.name),
                 file=printable(ref.file) or None,
                 line=ref.line or None,
-                fields=_named(self._fields[ref], limits.fields, 256),
+                fields=named_fields(frozenset(self._fields[ref])),
             )
             for ref in sorted(self._fields)[: limits.objects]
         ]

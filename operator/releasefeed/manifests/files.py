@@ -89,7 +89,7 @@ def has_manifest_suffix(file: Path) -> bool:
 
 def sources_of(path: Path, reader: Reader) -> Iterator[Chunk]:
     try:
-        with path.open("rb") as stream:
+        with path.open("rb", buffering=0) as stream:
             yield from reader.split_bytes(stream)
     except OSError as error:
         raise unreadable(reader.name, error) from error

@@ -8,9 +8,10 @@ from releasefeed.manifests.paths import ITEMS, Step
 # Characters for private use, put where a patch will write any value, or a name that Cluster API generates.
 UNKNOWN_VALUE, GENERATED_NAME = "\ue010", "\ue011"
 
-_PATCHED = f"[{UNKNOWN_VALUE}{GENERATED_NAME}]"
+_PATCHED = f"{UNKNOWN_VALUE}|{GENERATED_NAME}"
 # Variables, Jinja's statements, and values that SOPS encrypted.
-_SUBSTITUTED = rf"{_PATCHED}|\$\{{ *\w|\$\(?[A-Z_]{{2}}|^\$\(?\w+\)?$|\{{%|^ENC\["
+# Each alternative starts with a literal, which lets the search skip through text.
+_SUBSTITUTED = rf"{_PATCHED}|\$(?:\{{ *\w|\(?[A-Z_]{{2}}|(?<=^.)\(?\w+\)?$)|\{{%|E(?<=^.)NC\["
 
 
 class Placeholders:

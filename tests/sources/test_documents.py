@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from hack.testbed.forges import faults
-from hack.testbed.forges.server import redirect
+from hack.testbed.forges.server import Response, redirect
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import CrdLocation, GuideLocation
 from releasefeed.api.limits import NOTES_BYTES
@@ -208,3 +208,28 @@ def test_markdown_that_starts_with_html_is_no_web_page(operator, github):
     notes = '<!-- generated -->\n<p align="center">Widget</p>\n\n## Sign in\n'
     github.repository("acme/widget").write("notes/v1.0.0.md", notes)
     assert operator.sync(github.source("acme/widget", path="notes")).notes() == {"v1.0.0": notes}
+
+
+@pytest.mark.parametrize(
+    ("charset", "encoding"),
+    [
+        ("ISO-8859-1", "cp1252"),
+        ('"windows-1252"', "cp1252"),
+        ("utf-8", "utf-8-sig"),
+        ("iso-8859-1", "utf-16"),
+        ("punycode", "utf-8"),
+    ],
+)
+def test_text_is_decoded_in_the_charset_that_the_server_states(operator, web, charset, encoding):
+    text, headers = "Né, “soon”", {"Content-Type": f"text/plain; charset={charset}"}
+    web.pages["/notes"] = Response(200, text.encode(encoding), headers)
+    assert operator.sync({"http": {"url": f"{web.url}/notes"}}).notes() == {None: text}
+
+
+def test_a_page_of_unstated_length_is_asked_for_twice(operator, web):
+    source = {"http": {"url": f"{web.url}/notes"}}
+    web.pages["/notes"] = "the whole notes"
+    web.inject(faults.cut_body_of_unstated_length, times=1)
+    assert operator.sync(source).failure().reason == Reason.UNREACHABLE
+    web.inject(lambda _, right: Response(200, [b"the whole notes"]))
+    assert operator.sync(source).notes() == {None: "the whole notes"}

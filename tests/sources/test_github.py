@@ -4,7 +4,7 @@ from hack.testbed.forges.github import GitHubServer
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import GuideLocation
 from releasefeed.sources import github as client
-from releasefeed.sources import hosts
+from releasefeed.sources import sites
 
 PUBLIC = {"github": {"repository": "acme/widget"}}
 
@@ -13,7 +13,7 @@ PUBLIC = {"github": {"repository": "acme/widget"}}
 def public(running, monkeypatch):
     """Stands in for github.com."""
     server = running(GitHubServer(anonymous_quota=60))
-    monkeypatch.setitem(hosts.PUBLIC_APIS, "github", server.api_url)
+    monkeypatch.setitem(sites.PUBLIC_APIS, "github", server.api_url)
     monkeypatch.setattr(client, "PUBLIC_RAW", f"{server.downloads.url}/raw")
     return server
 

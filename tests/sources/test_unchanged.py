@@ -178,3 +178,49 @@ def test_a_damaged_entry_is_a_miss(operator, web):
         (entry,) = (operator.folder / "downloads").iterdir()
         entry.write_bytes(entry.read_bytes()[:cut])
         assert operator.sync(source).notes() == {None: "whole notes"}
+
+
+def test_download_counts_are_no_change(start, github):
+    repository, source = github.repository("acme/widget"), github.source("acme/widget")
+    repository.release("v1.0.0", '"download_count": 1', assets={"crds.yaml": "crds"})
+    record = start().sync(source).record()
+    start().sync(source).crds("v1.0.0", asset="crds.yaml")
+    statuses(github)
+    assert start().sync(source).session.unchanged(record)
+    assert statuses(github) == [200]
+    repository.releases[0].body = '"download_count": 2'
+    assert not start().sync(source).session.unchanged(record)
+
+
+def test_a_page_that_times_out_is_asked_for_in_parts(start, github):
+    github.most_assets_in_page, source = 30, github.source("acme/widget")
+    for patch in range(230):
+        github.repository("acme/widget").release(f"v1.0.{patch}", assets={"a": ""} if patch < 130 else {})
+    sync = start().sync(source)
+    assert len(sync.documents()) == 230
+    assert statuses(github) == [200, 504, 504, *[200] * 6]
+    assert start().sync(source).session.unchanged(sync.session.validators())
+
+
+@pytest.mark.parametrize("path", ["metadata.yaml", "docs/metadata.yaml", "docs/notes/metadata.yaml"])
+def test_metadata_that_is_added_later_is_noticed(operator, forge, path):
+    repository, source = forge.repository("acme/widget"), forge.source("acme/widget", path="docs/notes")
+    repository.write("docs/notes/v1.0.0.md", "notes")
+    sync = operator.sync(source)
+    assert sync.source.metadata({}) is None
+    record = sync.record()
+    assert operator.sync(source).session.unchanged(record)
+    repository.write(path, "contracts")
+    assert not operator.sync(source).session.unchanged(record)
+
+
+def test_crds_replaced_at_a_url_or_path_are_fetched_again(operator, forge, web):
+    for text in ("first", "second"):
+        web.pages["/v1.0.0.yaml"] = text
+        forge.repository("acme/widget").write("crds/a.yaml", text, ref="v1.0.0")
+        sync = operator.sync(forge.source("acme/widget"))
+        assert (
+            sync.crds("v1.0.0", url=f"{web.url}/{{version}}.yaml")
+            == sync.crds("v1.0.0", path="crds")
+            == [text]
+        )

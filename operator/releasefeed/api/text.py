@@ -34,7 +34,11 @@ def printable(text: str) -> str:
 
 
 def shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    """Cut between two words, unless the last word is most of the text."""
+    if len(text) <= length:
+        return text
+    space = text.rfind(" ", length // 4, length)
+    return text[: space if space > 0 else length - 1].rstrip(" ,;:") + "…"
 
 
 def counted(count: int, noun: str) -> str:

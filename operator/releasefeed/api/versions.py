@@ -35,7 +35,7 @@ _LOOSE_VERSION = re.compile(
 )
 _STAGE = (
     r"(?:alpha|beta|rc|cr|pre(?:view|release)?|dev(?:el(?:op)?)?|snapshot|nightly|canary|next|edge|unstable"
-    r"|experimental|test(?:ing)?|main|master|milestone|ea|[abm](?=\.?[0-9]+(?![0-9a-z])))(?![a-z])"
+    r"|experimental|test(?:ing)?|main|master|milestone|ea|[abm](?=\.?[0-9]{1,3}(?![0-9a-z])))(?![a-z])"
 )
 # Up to the last word that marks a prerelease, or a Go pseudo-version's 0.
 _PRERELEASE = re.compile(

@@ -10,7 +10,7 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from releasefeed.api.errors import FeedError
@@ -20,6 +20,7 @@ from releasefeed.net.client import Client
 from releasefeed.net.content import MediaType, WebResource
 from releasefeed.net.credentials import Credentials
 from releasefeed.net.downloads import Downloads, NoBody, is_settled
+from releasefeed.net.http_errors import cut_short
 from releasefeed.net.transport import too_large
 from releasefeed.net.urls import Url
 
@@ -154,8 +155,22 @@ class Session:
         entry = answer if isinstance(answer, CacheEntry) else None
         if entry and is_settled(resource, entry):
             return entry, True
+        if entry and not (entry.headers.whole or resource.size):
+            self._refuse_if_cut(resource, entry, limit)
         self._present[resource] = entry is not None
         return entry, False
+
+    def _refuse_if_cut(self, resource: WebResource, entry: CacheEntry, limit: int) -> None:
+        """A body of no stated length is asked for twice. One that is only the start of the other was cut."""
+        with ExitStack() as unless_whole:
+            unless_whole.enter_context(entry)
+            again = self._downloads.fetch(resource, limit)
+            if isinstance(again, CacheEntry):
+                with again:
+                    shorter = min(entry.size, again.size)
+                    if entry.size != again.size and entry.body().read(shorter) == again.body().read(shorter):
+                        raise cut_short(resource.url)
+            unless_whole.pop_all()
 
     def _still_matches(self, label: str, validator: str) -> bool:
         resource = self._expected.get(label) or _resource(label)

@@ -23,21 +23,16 @@ _FURTHEST_BACK = 20  # releases that are not kept, read only for this
 class _Pin:
     field: str  # of Compatibility
     path: str
-    pattern: re.Pattern[str]  # the last match counts
+    patterns: tuple[str, ...]  # the first that matches counts
 
 
-_CORE = _Pin(
-    "built_against",
-    "go.mod",
-    # A `replace` follows the `require` that it overrides. A pseudo-version of 0.0.0 names no release.
-    re.compile(
-        r"(?:^[ \t]*(?:require )?|=> )sigs\.k8s\.io/cluster-api(?:/api)? (v(?!0\.0\.0)\S+)(?!\S| =>)", re.M
-    ),
-)
+# A pseudo-version of 0.0.0 names no release.
+_CORE_MODULE = r"sigs\.k8s\.io/cluster-api(?:/api)? (v(?!0\.0\.0)\S+)"
+_CORE = _Pin("built_against", "go.mod", (rf"=> {_CORE_MODULE}", rf"(?m)^[ \t]*(?:require )?{_CORE_MODULE}"))
 _CERT_MANAGER = _Pin(
     "cert_manager",
     "cmd/clusterctl/client/config/cert_manager_client.go",
-    re.compile(r'CertManagerDefaultVersion\s{0,9}=\s{0,9}"(v[^"]{1,64})"'),
+    (r'CertManagerDefaultVersion\s{0,9}=\s{0,9}"(v[^"]{1,64})"',),
 )
 
 
@@ -106,5 +101,5 @@ class BuiltWith:
             if error.transient:
                 raise
             return None
-        found = self._pin.pattern.findall(text or "")
-        return found[-1] if found and parse_version(found[-1]) else None
+        found = next(filter(None, (re.search(pattern, text or "") for pattern in self._pin.patterns)), None)
+        return found[1] if found and parse_version(found[1]) else None

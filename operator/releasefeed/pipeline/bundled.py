@@ -31,6 +31,7 @@ class BundledReader:
         self._lock = threading.Lock()
         self._opened: dict[str, tuple[FeedSpec, Source]] = {}
         self._failures: dict[str, FeedError] = {}
+        self.outage: FeedError | None = None  # a failure that will pass, so that the read is worth repeating
 
     def read_hop(self, releases: Collection[Release], start: Version, end: Version) -> list[BundledChanges]:
         """Never raises `FeedError`: what could not be read is in the result."""
@@ -55,7 +56,7 @@ class BundledReader:
         changes.releases = [BundledRelease.model_validate(each, from_attributes=True) for each in crossed]
         changes.unread = list(_unread(fetched, crossed, start, end))
         if fetched.finder:
-            changes.comparison = _compared(
+            changes.comparison = self._compared(
                 fetched.finder, Pair(start, end), earlier.comparison if earlier else None
             )
         elif not ((upgrade := self._opened[move.name][0].upgrade) and upgrade.notes_only):
@@ -77,8 +78,26 @@ class BundledReader:
                 raise passing
         except FeedError as error:
             self._failures[name] = error
+            self._note(error)
             raise
         return fetched
+
+    def _compared(self, finder: CrdFinder, pair: Pair, earlier: Comparison | None) -> Comparison:
+        holds = earlier and earlier.state == CrdsState.COMPARED and earlier.inputs == finder.inputs(pair)
+        if (
+            earlier
+            and holds
+            and all(each.asset for each in finder.spec.crds)
+            and not finder.spec.source.gitlab
+        ):
+            return earlier
+        result = finder.compare(pair)
+        self._note(result.error)
+        return result.comparison
+
+    def _note(self, error: FeedError | None) -> None:
+        if error and error.transient:
+            self.outage = error
 
     def _spec_of(self, name: str) -> FeedSpec:
         for feed in self._feeds:
@@ -108,16 +127,3 @@ def _unread(fetched: Fetched, crossed: list[Release], start: Version, end: Versi
         yield from release.unread_guides or ()
         yield from (f"its {release.version} sends users to {link}" for link in release.linked_guides or ())
     yield from (each.message for each in left_out_of_plan(fetched.left_out, start, end))
-
-
-def _compared(finder: CrdFinder, pair: Pair, earlier: Comparison | None) -> Comparison:
-    # Only an asset's replacement shows in the inputs.
-    is_listed = all(location.asset for location in finder.spec.crds) and not finder.spec.source.gitlab
-    if (
-        earlier
-        and is_listed
-        and earlier.state == CrdsState.COMPARED
-        and earlier.inputs == finder.inputs(pair)
-    ):
-        return earlier
-    return finder.compare(pair).comparison

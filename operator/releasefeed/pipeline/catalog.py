@@ -71,7 +71,7 @@ class Catalog:
         kept = set(self._in_range()[-self._spec.versions.limit :])
         if installed:
             route = find_route(self._spec, self.stability, installed)
-            kept.update(filter(route.needs, self.entries))
+            kept.update(filter(route.reads, self.entries))
         if not kept:
             raise FeedError(
                 Reason.NO_RELEASES,

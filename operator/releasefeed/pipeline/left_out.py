@@ -15,7 +15,7 @@ from releasefeed.notes.reader import read_notes
 from releasefeed.pipeline.changelog import ChangelogRelease, read_changelog
 from releasefeed.pipeline.prefixes import is_respelling, may_be_renamed
 from releasefeed.sources.filenames import suggests_a_guide, suggests_notes
-from releasefeed.sources.hosts import repository_page
+from releasefeed.sources.sites import repository_page
 from releasefeed.sources.source import Document, DocumentType
 
 _T = TypeVar("_T")

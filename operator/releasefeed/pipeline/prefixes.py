@@ -8,8 +8,8 @@ from releasefeed.api.versions import Version, split_tag, version_within
 _FIRST_NUMBER = re.compile(r"[vV]?[0-9]+[-._][0-9]")
 _SAYS_NOTHING = frozenset({"v", "ver", "version", "rel", "release", "releases", "tag", "stable", "hotfix"})
 # What repositories release beside their product, with numbers of its own.
-_SIDE_PRODUCTS = frozenset(
-    {"api", "apis", "chart", "charts", "helm", "sdk", "cli", "client", "docs", "test", "tools", "ui", "pkg"}
+_SIDE_PRODUCT = re.compile(
+    r"apis?|charts?|helm|sdk|cli|client|docs|test|tools|ui|pkg|nightly|snapshot|canary"
 )
 
 
@@ -28,7 +28,14 @@ def is_respelling(prefix: str, own: str, product: str) -> bool:
 
 def may_be_renamed(prefix: str, own: str, theirs: Collection[Version], ours: Collection[Version]) -> bool:
     """True if `theirs` take up the numbering where `ours` leave it off, or fill a gap in it."""
-    if (_words(prefix) ^ _words(own)) & _SIDE_PRODUCTS or any(version in ours for version in theirs):
+    words, own_words = _words(prefix), _words(own)
+    # A feed that names its product has chosen it from among the repository's others.
+    is_sibling = bool(words and own_words and words.isdisjoint(own_words))
+    if (
+        is_sibling
+        or any(map(_SIDE_PRODUCT.fullmatch, words ^ own_words))
+        or any(each in ours for each in theirs)
+    ):
         return False
     return any(_follows(min(theirs), version) for version in ours)
 

@@ -12,7 +12,7 @@ from releasefeed.pipeline.catalog import Catalog, CatalogEntry
 from releasefeed.pipeline.contracts import Contracts
 from releasefeed.pipeline.descriptions import Descriptions
 from releasefeed.pipeline.guides import Part
-from releasefeed.sources.hosts import repository_page
+from releasefeed.sources.sites import repository_page
 from releasefeed.sources.source import Document, DocumentType, Source
 
 

@@ -14,7 +14,8 @@ from releasefeed.api.feed import SourceSpec
 from releasefeed.api.text import decode
 from releasefeed.net.credentials import Credentials, GitHubApp, is_token
 from releasefeed.net.urls import Url
-from releasefeed.sources.hosts import PUBLIC_APIS, api_url, github_api_host, source_url
+from releasefeed.sources.hosts import api_url, github_api_host, source_url
+from releasefeed.sources.sites import PUBLIC_APIS
 
 _APP_KEYS = ("githubAppID", "githubAppInstallationID", "githubAppPrivateKey")
 _KEYS = ("token", "host", "ca.crt", *_APP_KEYS)

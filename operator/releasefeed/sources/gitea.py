@@ -7,8 +7,8 @@ from releasefeed.api.limits import LISTING_PAGES
 from releasefeed.net.content import MediaType, WebResource
 from releasefeed.net.http_errors import StatusError
 from releasefeed.sources.github_api import ContentJson, GitHubStyleSource, TreeJson
-from releasefeed.sources.hosts import site_url
 from releasefeed.sources.listings import read_json
+from releasefeed.sources.sites import site_url
 
 
 class Gitea(GitHubStyleSource):

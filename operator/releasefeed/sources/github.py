@@ -18,8 +18,8 @@ from releasefeed.net.urls import Url
 from releasefeed.sources import filenames
 from releasefeed.sources.forge import RepositoryFile
 from releasefeed.sources.github_api import ContentJson, GitHubStyleSource, TreeJson
-from releasefeed.sources.hosts import PUBLIC_APIS, site_url
 from releasefeed.sources.listings import Items, read_json
+from releasefeed.sources.sites import PUBLIC_APIS, site_url
 from releasefeed.sources.source import Asset
 
 PUBLIC_RAW = "https://raw.githubusercontent.com"

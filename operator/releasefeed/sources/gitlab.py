@@ -11,8 +11,8 @@ from releasefeed.api.errors import FeedError
 from releasefeed.net.content import MediaType, WebResource
 from releasefeed.net.urls import Url
 from releasefeed.sources.forge import LINK_MODE, ForgeRelease, ForgeSource, RepositoryFile
-from releasefeed.sources.hosts import site_url
 from releasefeed.sources.listings import Items, read_pages
+from releasefeed.sources.sites import site_url
 from releasefeed.sources.source import Asset
 
 _PAGE_SIZE = 100

@@ -1,11 +1,10 @@
-"""Documents that are rendered in pieces, and those past the limit on entries."""
+"""Documents that are rendered in chunks, and those past the limit on entries."""
 
 import pytest
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.limits import NOTES_ENTRIES
-from releasefeed.notes import reader
-from releasefeed.notes.document import chunks, entries
+from releasefeed.notes.document import budget, fences
 from releasefeed.notes.reader import read_notes
 
 RELEASE = """
@@ -28,11 +27,11 @@ RELEASE = """
 
 
 @pytest.mark.parametrize("size", [300, 470, 1000])
-def test_pieces_give_what_the_whole_gives(monkeypatch, size):
+def test_chunks_give_what_the_whole_gives(monkeypatch, size):
     links = (f"[1.{minor}.0]: https://git.example/tags/1.{minor}.0\n" for minor in range(30))
     text = "".join([*map(RELEASE.format, range(30)), "\n", *links])
     whole = read_notes(text)
-    monkeypatch.setattr(chunks, "PIECE", size)
+    monkeypatch.setattr(fences, "CHUNK", size)
     assert read_notes(text) == whole
     assert whole[0].url == "https://git.example/tags/1.29.0"
 
@@ -52,7 +51,6 @@ def test_too_many_entries_are_refused(unit, entries_in_it):
     ],
 )
 def test_too_many_findings_and_releases_are_refused(monkeypatch, text):
-    for module in (entries, reader):
-        monkeypatch.setattr(module, "MOST_FINDINGS", 10)
+    monkeypatch.setattr(budget, "MOST_FINDINGS", 10)
     with pytest.raises(FeedError, match="findings and releases"):
         read_notes(text)

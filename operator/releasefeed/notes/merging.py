@@ -32,6 +32,8 @@ def merge(release: Release, other: Release) -> Release:
             "changes": release.changes + [change for change in other.changes if change.title not in titles],
             "dependencies": combined(release.dependencies + other.dependencies),
             "changes_since": release.changes_since or other.changes_since,
+            "declares_no_breaks": release.declares_no_breaks or other.declares_no_breaks,
+            "reverts": [*(release.reverts or ()), *(other.reverts or ())] or None,
             "avoid": [*(release.avoid or ()), *(other.avoid or ())] or None,
             "linked_guides": sorted({*(release.linked_guides or ()), *(other.linked_guides or ())}) or None,
             "compatibility": other.compatibility.model_copy(

@@ -1,38 +1,46 @@
 """Release notes in, releases out. docs/reading-notes.md gives the grammar.
 
-    markup     any form of document → HTML          entries   an outline → its entries
-    blocks     HTML → blocks                        verdicts  an entry → breaking, deprecation, migration
-    outline    blocks → releases and sections       findings  entries → a Release
+    document/markup     any form of a document → well-formed HTML
+    document/blocks     HTML → headings, paragraphs, items, rows and code
+    document/releases   blocks → each release's blocks
+    document/outline    a release's blocks → a tree
+    document/entries    the tree → entries, each judged by classify/
+    findings, extract/  entries → a Release
 
-Every finding names the rule that made it.
+No step changes what it is given.
 """
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
-from releasefeed.api.release import Release
+from releasefeed.api.release import NotesState, Release
 from releasefeed.api.versions import Version, version_of
 from releasefeed.notes.classify.decision import Position
-from releasefeed.notes.document import boilerplate, inline, outline
-from releasefeed.notes.document.blocks import Block, Shape, read_blocks
-from releasefeed.notes.document.dates import front_matter_date
-from releasefeed.notes.document.entries import find_entries
+from releasefeed.notes.document import boilerplate, dates, inline, outline, releases
+from releasefeed.notes.document.blocks import Shape, read_blocks
+from releasefeed.notes.document.budget import Budget, Meter
+from releasefeed.notes.document.entries import Entries
 from releasefeed.notes.document.headings import Role, guide_role, role_of
-from releasefeed.notes.document.markup import MOST_FINDINGS, Page, render, too_many
-from releasefeed.notes.document.outline import Section
+from releasefeed.notes.document.markup import render
 from releasefeed.notes.document.release_headings import release_heading, upgrade_heading
+from releasefeed.notes.document.releases import LeftOut, Section
+from releasefeed.notes.document.substance import are_notes
 from releasefeed.notes.extract import notices
+from releasefeed.notes.extract.changes import other_changes
 from releasefeed.notes.extract.compatibility import compatibility_of
 from releasefeed.notes.extract.prose import Prose
-from releasefeed.notes.findings import build_release
+from releasefeed.notes.extract.pull_requests import repository_of
+from releasefeed.notes.extract.subjects import reverts_in
+from releasefeed.notes.findings import add_findings
 from releasefeed.notes.merging import merge, without_repeats
 
-__all__ = ["Outlined", "merge", "outline_releases", "read_guide", "read_notes"]
+__all__ = ["Changelog", "ChangelogRelease", "LeftOut", "merge", "read_changelog", "read_guide", "read_notes"]
 
 
-class Outlined(NamedTuple):
-    """A release that a heading names. Its entries are judged only when `read` is called, once."""
+class ChangelogRelease(NamedTuple):
+    """A release that a heading names. Its entries are judged only when `read` is called."""
 
     version: Version
     released_at: str | None
@@ -43,101 +51,119 @@ class Outlined(NamedTuple):
         return bool(self.version.prerelease)
 
 
+class Changelog(NamedTuple):
+    # Highest first.
+    releases: list[ChangelogRelease]
+    left_out: list[LeftOut]
+
+
 def read_notes(
-    text: str, *, version: str | None = None, url: str = "", tag_prefix: str = ""
+    text: str, *, version: str | None = None, url: str = "", tag_prefix: str = "", repository: str = ""
 ) -> list[Release]:
     """The releases that the headings name, highest first; with `version`, that release alone."""
     if version is None:
-        return [release.read() for release in outline_releases(text, url=url, tag_prefix=tag_prefix)]
-    page = render(text)
-    sections = outline.split_releases(read_blocks(page.html))
-    place = Position(role=_document_role(page, sections))
-    own = version_of(version)
-    return [_outlined(page, outline.own_sections(sections, own), own, url, place).read()]
+        changelog = read_changelog(text, url=url, tag_prefix=tag_prefix, repository=repository)
+        return [release.read() for release in changelog.releases]
+    notes, own = _Notes(text, url, repository), version_of(version)
+    sections = releases.split_releases(notes.blocks)
+    return [notes.read(releases.own_sections(sections, own), own, notes.position(sections))]
 
 
-def outline_releases(text: str, *, url: str = "", tag_prefix: str = "") -> list[Outlined]:
-    """The releases that the headings name, highest first."""
-    page = render(text)
-    sections = outline.split_releases(read_blocks(page.html), or_guide=release_heading(page.title) is None)
-    place = Position(role=_document_role(page, sections))
-    if not any(section.heading for section in sections):
-        sections[0].heading = release_heading(page.title) or upgrade_heading(page.title)
-    by_version: dict[Version, list[Section]] = {}
-    for heading, section in outline.released(sections, tag_prefix):
-        by_version.setdefault(heading.version, []).append(section)
-    if len(by_version) > 1:
-        page = Page()
-    room = MOST_FINDINGS - len(by_version)
-    if room < 0:
-        raise too_many()
-
-    def counted(read: Callable[[], Release]) -> Release:
-        nonlocal room
-        release = read()
-        room -= len(release.findings) + len(release.security)
-        if room < 0:
-            raise too_many()
-        return release
-
-    found = (_outlined(page, by_version[each], each, url, place) for each in sorted(by_version, reverse=True))
-    return [each._replace(read=partial(counted, each.read)) for each in found]
+def read_changelog(text: str, *, url: str = "", tag_prefix: str = "", repository: str = "") -> Changelog:
+    notes = _Notes(text, url, repository)
+    titled = release_heading(notes.title)
+    sections = releases.split_releases(notes.blocks, or_guide=titled is None)
+    place = notes.position(sections)
+    if len(sections) == 1:
+        sections[0] = sections[0]._replace(heading=titled or upgrade_heading(notes.title))
+    elif titled and len(titled.version.numbers) == 2:
+        sections[0] = sections[0]._replace(heading=titled._replace(is_series=True))
+    found = releases.by_version(sections, tag_prefix)
+    notes.date = notes.date if len(found) == 1 else None
+    Meter(notes.budget).charge(findings=len(found))
+    return Changelog(
+        [
+            ChangelogRelease(
+                each, notes.date_of(found[each], each), partial(notes.read, found[each], each, place)
+            )
+            for each in sorted(found, reverse=True)
+        ],
+        list(releases.left_out(sections, found, tag_prefix)),
+    )
 
 
-def read_guide(text: str, *, version: str, url: str = "") -> Release:
+def read_guide(text: str, *, version: str, url: str = "", repository: str = "") -> Release:
     """A provider's separate guide to one release: its findings, with no list of other changes."""
-    page = render(text)
-    blocks = read_blocks(page.html)
-    title = page.title or next((block.text for block in blocks[:1] if block.shape is Shape.HEADING), "")
-    role = guide_role(f"{title} {url.rpartition('/')[2]}")
+    notes = _Notes(text, url, repository)
+    title = notes.title or next((b.text for b in notes.blocks[:1] if b.shape is Shape.HEADING), "")
+    for_developers = any(map(boilerplate.addresses_developers, notes.blocks[:3]))
+    place = Position(role=guide_role(f"{title} {url.rpartition('/')[2]}"), developers=for_developers)
     # Every part is kept, whatever version its heading names: a guide is read for one upgrade.
-    place = Position(role=role, developers=any(map(boilerplate.addresses_developers, blocks[:3])))
-    guide = _outlined(Page(), outline.split_releases(blocks), version_of(version), url, place).read()
+    guide = notes.read(releases.split_releases(notes.blocks), version_of(version), place)
     guide.changes, guide.released_at, guide.changes_since, guide.linked_guides = [], None, None, None
     return guide.recount()
 
 
-def _document_role(page: Page, sections: list[Section]) -> Role:
-    """Notes that are titled as an upgrade guide, or as a list of breaking changes, are read as one."""
-    if guide_role(page.title) is Role.BREAKING:
-        return Role.BREAKING
-    top = [b.text for b in sections[0].blocks[:1] if b.shape is Shape.HEADING and b.number == 1]
-    if len(sections) > 1 and top and role_of(top[0]) is Role.BREAKING:
-        return Role.BREAKING
-    titled = any(role_of(title) is Role.UPGRADE or upgrade_heading(title) for title in (page.title, *top))
-    return Role.UPGRADE if titled or any(s.heading and s.heading.guide for s in sections) else Role.GENERAL
+class _Notes:
+    def __init__(self, text: str, url: str, repository: str) -> None:
+        self.budget = Budget()
+        meter, rendering = Meter(self.budget), render(text)
+        self.blocks = outline.with_labels_as_headings(read_blocks(rendering.html, meter))
+        self.title, self.date = rendering.title, dates.front_matter_date(rendering.date)
+        self._url, self._repository = inline.web_address(url), repository
+        self._charged: set[Version] = set()
+        meter.charge()
 
+    def position(self, sections: list[Section]) -> Position:
+        """Notes that are titled as an upgrade guide, or as a list of breaking changes, are read as one."""
+        top = next((b.text for b in sections[0].blocks[:1] if b.shape is Shape.HEADING and b.number == 1), "")
+        if guide_role(self.title) is Role.BREAKING or (len(sections) > 1 and role_of(top) is Role.BREAKING):
+            return Position(Role.BREAKING)
+        titled = any(role_of(title) is Role.UPGRADE or upgrade_heading(title) for title in (self.title, top))
+        is_guide = titled or any(section.heading and section.heading.guide for section in sections)
+        return Position(Role.UPGRADE if is_guide else Role.GENERAL)
 
-def _outlined(page: Page, sections: list[Section], version: Version, url: str, place: Position) -> Outlined:
-    url = inline.web_address(url)
-    dates, links = [], []
-    for section in sections:
-        date = outline.take_date(section.blocks)
-        if section.heading is None or section.heading.version == version:
-            dates += [section.heading and section.heading.date, date]
-            links += [inline.first_link(section.title.html, url)] if section.title else []
-    released_at = next(filter(None, dates), None) or (front_matter_date(page.date) if page.date else None)
+    def date_of(self, sections: list[Section], version: Version) -> str | None:
+        own = (s for s in sections if s.heading is None or s.heading.names(version))
+        stated = (
+            (s.heading and s.heading.date) or dates.date_below([b.text for b in s.blocks[:3]]) for s in own
+        )
+        return next(filter(None, stated), self.date)
 
-    def read() -> Release:
-        blocks = _take_blocks(sections)
-        prose = Prose(blocks)
-        titles = [s.title for s in sections if s.title and s.heading and s.heading.version == version]
-        release = build_release(find_entries(blocks, place), version.text, url)
-        release.compatibility = compatibility_of(prose, version)
-        release.changes_since = notices.changes_since(prose, titles, version)
-        release.avoid = notices.avoided(prose, titles, version)
-        release.linked_guides = notices.linked_guides(prose, url)
-        release.released_at = released_at
-        release.url = next((link for link in links if link and not (url and "/compare/" in link)), url)
+    def read(self, sections: list[Section], version: Version, place: Position) -> Release:
+        # Reading a release again costs the document nothing more.
+        meter = Meter(Budget() if version in self._charged else self.budget)
+        self._charged.add(version)
+        titles = [title for heading, title, _ in sections if title and heading and heading.names(version)]
+        blocks = [block for section in sections for block in outline.nest(section.blocks)]
+        entries, prose = Entries(blocks, titles, place, meter), Prose(blocks)
+        release = Release(
+            version=version.text,
+            prerelease=bool(version.prerelease),
+            released_at=self.date_of(sections, version),
+            url=self._url,
+            compatibility=compatibility_of(prose, version),
+            changes_since=notices.changes_since(prose, titles, version),
+            avoid=notices.avoided(prose, titles, version),
+            linked_guides=notices.linked_guides(prose, self._url),
+            declares_no_breaks=notices.declares_no_breaks(prose),
+            reverts=reverts_in(block.text for block, _ in prose.containing("revert")) or None,
+        )
+        fragments = (entry.block.html for entry in chain(entries.findings, entries.others[:100]))
+        add_findings(release, entries, repository_of(self._repository, self._url, fragments), meter)
+        release.changes, release.dependencies = other_changes(entries)
+        if not are_notes(blocks, entries):
+            release.notes, release.changes = NotesState.MISSING, []
+        links = (inline.first_link(title.html, self._url) for title in titles)
+        release.url = next(
+            (link for link in links if link and not (self._url and "/compare/" in link)), self._url
+        )
+        meter.charge()
         return without_repeats(release)
 
-    return Outlined(version, released_at, read)
+
+Outlined = ChangelogRelease
 
 
-def _take_blocks(sections: list[Section]) -> list[Block]:
-    """Empties the sections, so that each entry's text is freed once it has been used."""
-    blocks: list[Block] = []
-    for section in sections:
-        blocks += outline.nest(section.blocks)
-        section.blocks = []
-    return blocks
+def outline_releases(text: str, *, url: str = "", tag_prefix: str = "") -> list[Outlined]:
+    return read_changelog(text, url=url, tag_prefix=tag_prefix).releases

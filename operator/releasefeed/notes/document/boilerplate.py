@@ -4,13 +4,13 @@ import re
 from enum import Enum, auto
 
 from releasefeed.notes.classify import sentences
-from releasefeed.notes.classify.decision import states_a_change
+from releasefeed.notes.classify.decision import is_flagged, states_a_change
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.headings import FLAGGING, Role
 from releasefeed.notes.document.release_headings import release_heading
 
 
-class Kind(Enum):
+class Boilerplate(Enum):
     NOTHING_CHANGED = auto()
     # Says that there are breaking changes, and describes none.
     ANNOUNCEMENT = auto()
@@ -18,14 +18,14 @@ class Kind(Enum):
 
 
 _NOTHING = re.compile(
-    r"\W*+(?:none|nothing(?: (?:has )?changed| yet| to \w+| here)?|no changes?(?: since .{1,30})?"
-    r"|(?:there (?:are|were|is) |this (?:release|version) (?:has|contains|introduces"
-    r"|includes) )?no (?:[\w-]+ ){0,3}(?:changes?|deprecations?|removals?|actions?|issues|steps"
-    r"|notes)(?: (?:is|are))?(?: (?:required|needed))?|none)(?: (?:in|for|with) this \w+| so far"
-    r"| at this time| known)?\W*+",
-    re.I,
+    r"(?i)\W*+(?:none|nothing(?: (?:has )?changed| yet| to \w+| here)?|no changes?(?: since .{1,30})?"
+    r"|(?:there (?:are|were|is) |this (?:release|version) (?:has|contains|introduces|includes) )?no "
+    r"(?:[\w-]+ ){0,3}(?:changes?|deprecations?|removals?|actions?|issues|steps|notes)(?: (?:is|are|were))?"
+    r"(?: (?:required|needed|introduced|made))?)"
+    r"(?: (?:in|for|with) (?:this \w+|v?\d\S+)| so far| at this time| known| this time)?\W*+"
 )
-_FILLER = re.compile(
+_NOT_APPLICABLE = re.compile(r"(?i)\W*+(?:n/?a|no|nil|not applicable|0)\W*+|[-\u2013—]")
+_TEMPLATE = re.compile(
     r"\W*+(?:$|(?:n/?a|tb[ad]|todo|wip|coming soon|null|placeholder|see more)\W*+$"
     r"|\d+ (?:new commits|breaking changes?|feature additions?|bugs? fixed|contributors)\b.{0,20}$"
     r"|(?:full |complete )?(?:change ?log|diff|changes)\W*+(?:https?://\S++|\S+\.\.\S++)$"
@@ -39,20 +39,19 @@ _ONLY_A_REFERENCE = re.compile(
     r"(?:[\w ]{0,30}(?:issues?|PRs?|discussion)\b[\w :]{0,30})?(?:[\s(),]*+[#@][\w-]++)++\W*+", re.I
 )
 _CONTENTS_LINE = re.compile(r"""(?:<strong>)?<a href="#[^"]++">(?:(?!</a>).)*+</a>(?:</strong>)?\s*+""")
-_PARENTHESIS = re.compile(r"\([^()]*+\)\.?")
-_FRESH_INSTALL = re.compile(r"(?:for a (?:fresh|new) install|to install)[^.]*+\.?$", re.I)
-_THANKS = re.compile(r"\W*+(?:many |special |a (?:big|huge) )?thank(?:s| you)\b[^.]*+\W*+$", re.I)
+_COURTESY = re.compile(
+    r"(?i)\W*+(?:many |special |a (?:big|huge) )?thank(?:s| you)\b[^.]*+\W*+$|\([^()]*+\)\.?$"
+)
 _PLURAL = (
     r"(?:(?:breaking|(?:backwards?-)?incompatible|non-backwards?[ -]compatible"
     r"|behaviou?r(?:al)?)(?: \w+)? changes|deprecations)"
 )
-_BREAKS = re.compile(r"breaking|incompatible|non-backward", re.I)
+_BREAKS = re.compile(r"(?i)breaking|incompatible|non-backward")
 # What an upgrade section says in every release.
 _PREAMBLE = re.compile(
-    r"\b(?:on this page|(?:this (?:page|document|guide|section)|these notes) (?:details?|describes?|lists?"
-    r"|covers?|outlines?|explains?|provides?|contains?)|upgrade an existing|general (?:documentation"
-    r"|guidance|instructions))\b",
-    re.I,
+    r"(?i)^(?:for a (?:fresh|new) install|to install)[^.]*+\.?$|^(?!.*`).*\b(?:on this page"
+    r"|upgrade an existing|(?:this (?:page|document|guide|section)|these notes) (?:detail|describe|list"
+    r"|cover|outline|explain|provide|contain)s?|general (?:documentation|guidance|instructions))\b"
 )
 _ANNOUNCEMENT = re.compile(
     r"\b(?:has|have|are|contains?|includes?|introduces?|brings|comes with|with|following|all|several|some"
@@ -80,10 +79,9 @@ _HYPOTHETICAL = re.compile(
     r"\b(?:no|not|without|avoid|expect|future|upcoming|may|might|could|previous)\b", re.I
 )
 _INTRODUCTION = re.compile(
-    r"\b(?:following|these|below|list of|some) (?:\w+ ){0,2}(?:changes|items|notes)\b"
-    r"|\b(?:changes|notes) (?:\w+ ){0,2}below\b|^\W*+(?:please )?(?:read|review) (?:this|these"
-    r"|the following|carefully)\b",
-    re.I,
+    rf"(?i){_ANNOUNCEMENT.pattern}|\b(?:following|these|below|list of|some) (?:\w+ ){{0,2}}(?:changes"
+    r"|items|notes)\b|\b(?:changes|notes) (?:\w+ ){0,2}below\b|^\W*+(?:please )?(?:read|review) (?:this"
+    r"|these|the following|carefully)\b"
 )
 _POINTER = re.compile(
     r"\W*+(?:https?://\S++$|\S+\.md\W*+$|(?:(?:the )?(?:full |detailed |complete )?(?:change ?log"
@@ -112,55 +110,38 @@ _ASIDE = re.compile(
 )
 
 
-def kind_of(block: Block, role: Role) -> Kind | None:
-    text = block.text
-    if role not in FLAGGING and is_contents_line(block):
-        return Kind.OTHER
+def kind_of(block: Block, role: Role) -> Boilerplate | None:
+    text, is_flagging = block.text, role in FLAGGING
+    if not is_flagging and is_contents_line(block):
+        return Boilerplate.OTHER
     # An item that is long, or cites its pull request, is a change unless it is a credit.
     if block.shape is Shape.ITEM and (len(text) > 70 or " (#" in text) and "first contribution" not in text:
         return None
-    if len(text) < 100 and "no" in text.lower() and _NOTHING.fullmatch(text):
-        return Kind.NOTHING_CHANGED
-    if _FILLER.match(text):
-        return Kind.OTHER
+    if len(text) < 100 and (_NOTHING.fullmatch(text) or (is_flagging and _NOT_APPLICABLE.fullmatch(text))):
+        return Boilerplate.NOTHING_CHANGED
+    if _TEMPLATE.match(text):
+        return Boilerplate.OTHER
     if block.shape is not Shape.PARAGRAPH or len(text) > 600:
         return None
-    if _THANKS.match(text) or _PARENTHESIS.fullmatch(text):
-        return Kind.OTHER
-    if block.label.flag and announces_breaks(block) and not states_a_change(text):
-        return Kind.ANNOUNCEMENT
-    if role is Role.UPGRADE and _FRESH_INSTALL.match(text):
-        return Kind.OTHER
-    if role in FLAGGING and _ONLY_A_REFERENCE.fullmatch(text):
-        return Kind.OTHER
-    if role in FLAGGING and _is_about_the_list(block):
-        return Kind.ANNOUNCEMENT
-    if role is Role.UPGRADE and _PREAMBLE.search(text) and "`" not in text:
-        return Kind.OTHER
-    return None
+    if _COURTESY.match(text):
+        return None if is_flagged(text) or states_a_change(text) else Boilerplate.OTHER
+    if is_flagging and _ONLY_A_REFERENCE.fullmatch(text):
+        return Boilerplate.OTHER
+    is_about_the_list = is_flagging and (_INTRODUCTION.search(text) or is_pointer(block))
+    if is_about_the_list or (block.label.flag and announces_breaks(block)):
+        return None if states_a_change(text) else Boilerplate.ANNOUNCEMENT
+    return Boilerplate.OTHER if role is Role.UPGRADE and _PREAMBLE.search(text) else None
 
 
 def is_contents_line(block: Block) -> bool:
     """True for a link to another part of the same page, which says it all again."""
-    return '="#' in block.html[:30] and bool(_CONTENTS_LINE.fullmatch(block.html))
-
-
-def _is_about_the_list(block: Block) -> bool:
-    text = block.text
-    if not (_ANNOUNCEMENT.search(text) or _INTRODUCTION.search(text) or is_pointer(block)):
-        return False
-    return not states_a_change(text)
+    return '="#' in block.html and bool(_CONTENTS_LINE.fullmatch(block.html))
 
 
 def introduces(block: Block) -> bool:
     """True for a paragraph that, beside a list of changes, only talks about them."""
-    text = block.text
-    return (
-        block.shape is Shape.PARAGRAPH
-        and "`" not in text
-        and bool(_META.search(text))
-        and not states_a_change(text)
-    )
+    is_about_changes = block.shape is Shape.PARAGRAPH and "`" not in block.text and _META.search(block.text)
+    return bool(is_about_changes) and not states_a_change(block.text)
 
 
 def role_led_into(text: str) -> Role | None:

@@ -49,11 +49,10 @@ def date_line(text: str) -> str | None:
     return _timestamp(match)
 
 
-def stated_date(text: str) -> str | None:
-    """The date in a paragraph that opens by saying when the release came out."""
-    opening = _RELEASED.match(text)
-    match = _DATE.match(text, opening.end()) if opening else None
-    return _timestamp(match) if match else None
+def date_below(texts: list[str]) -> str | None:
+    """The date in a release's first blocks: on a line of its own, or opening a paragraph."""
+    opening = (_DATE.match(text, start.end()) for text in texts[:2] if (start := _RELEASED.match(text)))
+    return next(filter(None, [*map(date_line, texts), *map(_timestamp, filter(None, opening))]), None)
 
 
 def front_matter_date(text: str) -> str | None:

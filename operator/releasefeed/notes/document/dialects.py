@@ -1,19 +1,24 @@
-"""Rewrites what a CommonMark renderer would misread: site shortcodes, admonitions and copied text.
+"""Rewrites what a CommonMark renderer would misread: other markups' warning boxes, and copied text.
 
 Every pattern that looks at a line starts at a newline, which the regex engine finds quickly.
 """
 
 import re
 import textwrap
+from collections.abc import Callable
 
-from releasefeed.notes.classify.wording.vocabulary import TOOL
 from releasefeed.notes.document.headings import role_of
 from releasefeed.notes.document.release_headings import release_heading
 
 # Stands for a "<" that must not open a tag. An entity would not do, since code shows it as typed.
 LESS_THAN = "\x01"
+WARNING = re.compile(r"(?i)warn|caution|danger|important|attention|critical|removed")
+BOX_END = "\n\n</blockquote>\n\n"
+TOOL = (
+    r"(?:kubectl|helm|kustomize|docker|curl|terraform|tofu|flux|argocd|kops|oc|az|aws|gcloud|sed|git|velero"
+    r"|[a-z]{2,20}(?:ctl|adm))"
+)
 _MARKDOWN_HEADING = re.compile(r"\n {0,3}#{1,6} ")
-_CRAMPED_HEADING = re.compile(r"(\n###{0,4}+)(?=[A-Za-z\[]|\d+\.\d)")
 _GLYPHS = "•◦▪▫●○■‣∙·\u2013"
 _GLYPH_BULLET = re.compile(rf"\n([ \t]*+)[{_GLYPHS}][ \t]++")
 # Copied text is not wrapped, so a line at the margin is no part of the bullet above it.
@@ -29,27 +34,10 @@ _SHORT_LINE = re.compile(r"\n([^\s\-*+>#|`].{0,120})(?=\n(?![-=~^]{3}))")
 _OTHER_HEADING = re.compile(
     r"\n(?:(={1,5}) (\S.*)|(\w.{2,100})\n(?:(?:~{4,}+|\^{4,}+)(?=\n\n)|`{8,}+(?=\n)))"
 )
-_LABEL_LINE = re.compile(
-    r"\n(?=[*A-Z])((?:\*\*[^*\n]{2,60}+\*\*:?|[A-Z][A-Za-z /&-]{2,40}+:) *+)(?=\n\s{0,4}[-*+] |\n\n)"
-)
-_TAG_LINE = re.compile(
-    r"\n[ \t]*+(?:</?(?:details(?<!/details)|div|br|img|a|center|p|span|hr|[A-Z]\w*)\b[^<>\n]*+> *+)++"
-    r"(?=\n|$)"
-)
-_SUMMARY = re.compile(r"<summary[^<>]*+>\s*+((?:(?!</?summary).){0,300})\s*+</summary>?")
-_HEADING_END = re.compile(r"(</h[1-6]>|</details>)\n")
-_OPEN_COMMENT = re.compile(r"((?:^|\n) *+)(?:<!-- *+)++(?!.*-->)")
-_SWALLOWER = re.compile(r"<(?<!\\<)(?=\?|![A-Z\[]|(?:script|style|textarea)\b)")
-_REFERENCE = re.compile(r"""\{\{[<%] *+(?:rel)?ref ++"?([^"\s{}]*+)"? *+[>%]\}\}""")
-_SHORTCODE = re.compile(r"\{\{[<%] *+(/?)([\w-]++)([^{}\n]*+)\}\}|\{%-? *+(end)?(\w++)([^{}\n]*+)\}")
-_ADMONITION = re.compile(r"\n[ \t]*+:::++ *+\{?(\w*+)\}?(.*)")
-_INDENTED_ADMONITION = re.compile(r"\n( *+)(?:!!!|\?\?\?\+?) *+(\w++)(.*)((?:\n++\1(?: {4}|\t).*)*+)")
-_ALERT_LINE = re.compile(r"(\n *+> *+\[![A-Za-z]++\]) ++(?=\S)")
-_BOLD_ALERT = re.compile(r"(\n\n *+> )\*\*(?i:(warning|caution|important)):?\*\*:?(?=\s)")
-_TITLE = re.compile(r"""(?:title=|^ *)["\[]([^"\]]{1,200})""")
-_GRAVE = re.compile(r"warning|caution|danger|important|attention", re.I)
-_BOXES = frozenset({"alert", "note", "warning", "caution", "tip", "hint", "notice", "callout", "admonition"})
-_BOX_END = "\n\n</blockquote>\n\n"
+_TITLE = re.compile(r"""(?:(?:title|content|text|message)=|^ *)["\[]([^"\]]{1,2000})""")
+_BOX = r"alert|note|warning|caution|danger|important|tip|hint|notice|callout|admonition"
+_INDENTED = r"(?P<title>.*)(?P<body>(?:\n++\1[ \t].*|\n\w.*)*+)"
+_ASCIIDOC = rf"\n\[(?P<kind>{_BOX.upper()})\](?:\n++\.(?P<title>\w.*))?"
 
 
 def from_plain_text(text: str) -> str:
@@ -74,26 +62,17 @@ def from_plain_text(text: str) -> str:
 
 def to_markdown(text: str) -> str:
     """For text outside fences."""
-    text = _CRAMPED_HEADING.sub(r"\1 ", text)
-    if "{{" in text or "{%" in text:
-        text = _SHORTCODE.sub(_shortcode, _REFERENCE.sub(r"\1", text))
-    if ":::" in text:
-        text = _ADMONITION.sub(lambda m: _box(m[1], m[2], m[2]) if m[1] else _BOX_END, text)
-    if "!!!" in text or "???" in text:
-        text = _INDENTED_ADMONITION.sub(lambda m: _box(m[2], m[3]) + textwrap.dedent(m[4]) + _BOX_END, text)
-    if "> **" in text:
-        text = _BOLD_ALERT.sub(r"\1[!\2]", text)
-    if "[!" in text:
-        text = _ALERT_LINE.sub(r"\1\n> ", text)
-    if "<" in text:
-        if "<summary" in text:
-            text = _SUMMARY.sub(r"\n\n<summary>\1</summary>\n\n", text)
-        text = _HEADING_END.sub(r"\1\n\n", _TAG_LINE.sub("\n", _SWALLOWER.sub(LESS_THAN, text)))
-        if "<!--" in text:
-            text = _OPEN_COMMENT.sub(r"\1", text)
-        if text.rfind("<pre") > text.rfind("</pre>"):
-            text = text.replace("<pre", f"{LESS_THAN}pre")
-    return _LABEL_LINE.sub(lambda m: f"\n\n{m[1]}" if m[1].count(" ") < 3 or role_of(m[1]) else m[0], text)
+    for cue, pattern, replacement in _REWRITES:
+        if cue in text:
+            text = pattern.sub(replacement, text)
+    return text.replace("<pre", f"{LESS_THAN}pre") if text.rfind("<pre") > text.rfind("</pre>") else text
+
+
+def box_start(kind: str, title: str = "") -> str:
+    if title and kind in ("dropdown", "details"):
+        return f"\n\n###### {title}\n\n"
+    style = "warning" if WARNING.search(kind) else "note"
+    return f'\n\n<blockquote class="{style}">\n\n' + (f"{title}:\n\n" if title else "")
 
 
 def _set_apart(line: re.Match[str]) -> str:
@@ -103,16 +82,72 @@ def _set_apart(line: re.Match[str]) -> str:
     return f"\n\n{title}\n" if is_heading and not title.endswith(".") else line[0]
 
 
-def _shortcode(code: re.Match[str]) -> str:
-    name, arguments = code[2] or code[5], code[3] or code[6] or ""
-    if name not in _BOXES:
-        return ""
-    return _BOX_END if code[1] or code[4] else _box(name + arguments, arguments)
+def _title(arguments: str, otherwise: str = "") -> str:
+    return match[1] if (match := _TITLE.search(arguments)) else otherwise.strip()
 
 
-def _box(kind: str, arguments: str, bare_title: str = "") -> str:
-    title = match[1] if (match := _TITLE.search(arguments)) else bare_title.strip()
-    if title and kind in ("dropdown", "details"):
-        return f"\n\n###### {title}\n\n"
-    style = "warning" if _GRAVE.search(kind) else "note"
-    return f'\n\n<blockquote class="markdown-alert-{style}">\n\n' + (f"{title}:\n\n" if title else "")
+def _box_tag(tag: re.Match[str]) -> str:
+    """A tag that opens or closes a box, or that holds the whole of one."""
+    if tag["end"]:
+        return BOX_END
+    start = box_start(
+        tag["kind"] + _TITLE.sub("", tag["rest"]) + _title(tag["rest"])[:10], _title(tag["rest"])
+    )
+    return start + BOX_END * ("content=" in tag["rest"] or tag["rest"].rstrip(" >%").endswith("/"))
+
+
+def _whole_box(box: re.Match[str]) -> str:
+    title = box["title"] or ""
+    return f"{box_start(box['kind'] + title, _title(title, title))}{textwrap.dedent(box['body'])}{BOX_END}"
+
+
+_TABLE: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
+    ("\n##", r"(\n###{0,4}+)(?=[A-Za-z\[]|\d+\.\d)", r"\1 "),
+    # Hugo and Jekyll. Other shortcodes than boxes and links hold no notes.
+    ("ref ", r"""\{\{[<%] *+(?:rel)?ref ++"?([^"\s{}]*+)"? *+[>%]\}\}""", r"\1"),
+    ("{{", rf"\{{\{{[<%] *+(?P<end>/)?(?P<kind>{_BOX})\b(?P<rest>[^{{}}\n]*+)\}}\}}", _box_tag),
+    ("{%", rf"\{{%-? *+(?:include |(?P<end>end))?(?P<kind>{_BOX})\b(?P<rest>[^{{}}\n]*+)\}}", _box_tag),
+    ("{", r"\{\{[<%][^{}\n]*+\}\}|\{%[^{}\n]*+\}", ""),
+    # Docusaurus and MyST, and the components of MDX.
+    (":::", r"\n[ \t]*+:::++ *+\{?(\w++)\}?(.*)", lambda box: box_start(box[1], _title(box[2], box[2]))),
+    (":::", r"\n[ \t]*+:::.*", BOX_END),
+    ("<", rf"<(?P<end>/)?(?P<kind>{_BOX.title()})\b(?P<rest>[^<>\n]*+)>", _box_tag),
+    # MkDocs and reStructuredText.
+    ("!!!", rf"\n( *+)!!! *+(?P<kind>\w++){_INDENTED}", _whole_box),
+    ("???", rf"\n( *+)\?\?\?\+? *+(?P<kind>\w++){_INDENTED}", _whole_box),
+    ("::", rf"\n( *+)\.\. (?P<kind>(?i:{_BOX}|attention|versionremoved))::{_INDENTED}", _whole_box),
+    # AsciiDoc's delimited block, and the one paragraph that it or kramdown marks.
+    ("]\n", rf"{_ASCIIDOC}\n++====++(?P<body>(?:\n(?!====).*)*+)\n?=*+", _whole_box),
+    ("]\n", rf"{_ASCIIDOC}(?P<body>\n*+(?:\n?.++)*+)", _whole_box),
+    ("{:", r"\n\{: ?\.(?P<kind>\w++)(?P<title>).*(?P<body>(?:\n.++)*+)", _whole_box),
+    # GitHub's alerts, and quotes that are set like them.
+    ("> **", r"(\n\n *+> )\*\*(?i:(warning|caution|important)):?\*\*:?(?=\s)", r"\1[!\2]"),
+    ("[!", r"(\n *+> *+\[![A-Za-z]++\]) ++(?=\S)", r"\1\n> "),
+    # Tags that would make the renderer take the Markdown after them for HTML.
+    (
+        "<summary",
+        r"<summary[^<>]*+>\s*+((?:(?!</?summary).){0,300})\s*+</summary>?",
+        r"\n\n<summary>\1</summary>\n\n",
+    ),
+    ("<", r"<(?<!\\<)(?=\?|![A-Z\[]|(?:script|style|textarea)\b)", LESS_THAN),
+    (
+        "<",
+        r"\n[ \t]*+(?:</?(?:br|img|a|center|span|hr|[A-Z]\w*)\b[^<>\n]*+> *+)++(?=\n|$)",
+        "\n",
+    ),
+    (
+        "<",
+        r"(</?(?:h[1-6]|details|div|aside|section|blockquote|table|[uo]l|p)\b[^<>\n]*+>) *+\n"
+        r"(?![ \t]*+[<>\n])",
+        r"\1\n\n",
+    ),
+    ("<!--", r"((?:^|\n) *+)(?:<!-- *+)++(?!.*-->)", r"\1"),
+    # A label right below an entry, which would continue it.
+    (
+        "\n",
+        r"\n(?=[*A-Z])((?:\*\*[^*\n]{2,60}+\*\*:?|[A-Z][A-Za-z /&-]{2,40}+:) *+)(?=\n\s{0,4}[-*+] |\n\n)",
+        lambda line: f"\n\n{line[1]}" if line[1].count(" ") < 3 or role_of(line[1]) else line[0],
+    ),
+]
+# Each pattern is tried only on text that holds its cue.
+_REWRITES = [(cue, re.compile(pattern), replacement) for cue, pattern, replacement in _TABLE]

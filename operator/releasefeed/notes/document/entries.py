@@ -1,221 +1,240 @@
 """Walks a release's outline and finds its entries: the units that a reader would call one change.
 
 An entry is a list item, a paragraph with what it leads into, a table row, or a heading with the prose under
-it. Where a parent's own words make no finding, each child is judged alone.
+it. Where a parent's own words make no finding, each child is judged alone. A flagged section must be
+accounted for: if it gives no entry and does not say "None", it is a finding itself.
 """
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from releasefeed.api.release import Dependency
 from releasefeed.notes.classify.decision import (
+    PROCEDURE,
     Classification,
     Position,
+    instructs,
+    is_flagged,
     judge,
     reads_as_one,
     states_a_change,
 )
-from releasefeed.notes.classify.flagging import is_flagged
-from releasefeed.notes.classify.instructions import PROCEDURE, instructs
-from releasefeed.notes.classify.wording.migrations import ABOUT_UPGRADING
 from releasefeed.notes.document import boilerplate
 from releasefeed.notes.document.blocks import Block, Shape
+from releasefeed.notes.document.boilerplate import Boilerplate
+from releasefeed.notes.document.budget import Meter
 from releasefeed.notes.document.headings import (
     FLAGGING,
     Role,
-    is_credits,
+    is_bare_flag,
     is_for_developers,
     is_part,
     role_of,
 )
-from releasefeed.notes.document.markup import MOST_FINDINGS, too_many
 from releasefeed.notes.extract.dependencies import from_table
-from releasefeed.notes.extract.steps import is_procedure, is_step
+from releasefeed.notes.extract.steps import ABOUT_UPGRADING, is_procedure, is_step
 
+UNREAD_SECTION = "unread-section"
+_MUST_BE_ACCOUNTED_FOR = frozenset({Role.BREAKING, Role.MIXED, Role.REMOVED})
 _NAMES_A_CHANGE = re.compile(r"^Changes? (?:to|in) (?!v?\d)|\b(?:[Cc]hange|[Cc]hanged|[Mm]odified)$")
+_NAMES_BREAKS = re.compile(r"(?i)(?!.*\b(?:no|not|non|without|avoid\w*|circuit|fix\w*|line)\b).*\bbreaking\b")
+_LEAVES_THE_SECTION = re.compile(
+    r"(?i)^(?:non|no |not |backward)|thank|contributor|committer|credit|acknowledg|sponsor|download|checksum"
+)
 
 
-@dataclass(slots=True)
+class Entry(NamedTuple):
+    block: Block
+    place: Position
+    verdict: Classification = Classification()
+
+
 class Entries:
-    outline: list[Block]
-    findings: list[tuple[Block, Position, Classification]] = field(default_factory=list)
-    # Entries that are neither breaking nor deprecated.
-    others: list[tuple[Block, Position]] = field(default_factory=list)
-    dependencies: list[Dependency] = field(default_factory=list)
-    # Text that announces breaking changes without describing one.
-    announcements: list[tuple[Block, Position]] = field(default_factory=list)
-    # Whether the notes say anything, if only that nothing changed.
-    substance: bool = False
+    def __init__(self, outline: list[Block], titles: list[Block], place: Position, meter: Meter) -> None:
+        """`titles` are the release's own headings."""
+        self.findings: list[Entry] = []
+        # Entries that are neither breaking nor deprecated.
+        self.others: list[Entry] = []
+        self.dependencies: list[Dependency] = []
+        # Each "None" or "No changes".
+        self.placeholders: list[Entry] = []
+        # Text that announces breaking changes without describing one.
+        self._announcements = [Entry(title, place) for title in titles if is_flagged(title.text)]
+        self._meter = meter
+        self._visit_all(outline, place, "")
+        self.findings += self._unexplained()[:1]
 
+    def _unexplained(self) -> list[Entry]:
+        """Where notes announce breaking changes and list none, the announcement is the finding."""
+        declared = {entry.place.role for entry in self.findings if entry.verdict.declared}
+        announced = [entry for entry in self._announcements if entry.place.role is Role.BREAKING]
+        if not declared:
+            announced += [entry for entry in self._announcements if is_flagged(entry.block.text)]
+            announced += [entry for entry in self.others if boilerplate.announces_breaks(entry.block)]
+        verdict = Classification("announced", declared=True)
+        return [] if Role.BREAKING in declared else [entry._replace(verdict=verdict) for entry in announced]
 
-def find_entries(outline: list[Block], place: Position) -> Entries:
-    walk = _Walk(outline)
-    walk.visit_all(outline, place, "")
-    return walk.entries
-
-
-class _Walk:
-    def __init__(self, outline: list[Block]) -> None:
-        self.entries = Entries(outline)
-
-    def visit_all(self, blocks: list[Block], place: Position, title: str) -> None:
+    def _visit_all(self, blocks: list[Block], place: Position, title: str) -> None:
         if Role.UPGRADE in (place.role, role_of(title)):
             blocks = _with_procedures(blocks, title)
         lists = place.role in FLAGGING and any(b.shape in (Shape.ITEM, Shape.HEADING) for b in blocks)
         in_table = place.role is Role.DEPENDENCIES
-        heading, code = Shape.HEADING, Shape.CODE
-        for block in blocks:
+        for count, block in enumerate(blocks, 1):
+            if count % 100 == 0:
+                self._meter.charge()
             if lists and not block.children and boilerplate.introduces(block):
-                self.entries.announcements.append((block, place))
-            elif block.shape is heading:
+                self._announcements.append(Entry(block, place))
+            elif block.shape is Shape.HEADING:
                 self._heading(block, place, blocks)
-            elif block.shape is code:
+            elif block.shape is Shape.CODE:
                 continue
-            elif in_table and (line := from_table(block.text, place.sub_role)):
-                self.entries.dependencies.append(line)
+            elif in_table and not block.children and (line := from_table(block.text, place.sub_role)):
+                self.dependencies.append(line)
             else:
                 self._entry(block, place)
 
+    def _section(self, title: Block, place: Position, *, is_new: bool) -> None:
+        before = self._accounted_for(place)
+        self._visit_all(title.children, place, title.text)
+        if place.role in _MUST_BE_ACCOUNTED_FOR:
+            code = [child for child in title.children if child.shape is Shape.CODE]
+            if (is_new and self._accounted_for(place) == before) or (code and not is_procedure(code)):
+                unread = replace(title, shape=Shape.HEADING, children=code or title.children)
+                self._add(unread, place, Classification(UNREAD_SECTION, declared=True))
+
+    def _accounted_for(self, place: Position) -> int:
+        announced = self._announcements if place.role is Role.BREAKING else []
+        return len(self.dependencies) + sum(
+            map(len, (self.findings, self.others, self.placeholders, announced))
+        )
+
     def _heading(self, heading: Block, place: Position, peers: list[Block]) -> None:
-        role = role_of(heading.text)
-        if role is Role.GENERAL and _means_changed(heading, peers):
-            role = Role.CHANGED
-        if is_for_developers(heading.text):
+        self._meter.charge()
+        title, role = heading.text, role_of(heading.text)
+        if is_for_developers(title):
             place = place._replace(developers=True)
         if role:
-            self.visit_all(heading.children, _under(role, heading.text, place), heading.text)
-            return
+            inner = _under(Role.CHANGED if _means_changed(title, peers) else role, title, place)
+            return self._section(heading, inner, is_new=inner.role is not place.role)
         topics = [c for c in heading.children if c.shape is Shape.HEADING and not is_part(c.text)]
         body = [c for c in heading.children if c.shape is not Shape.HEADING or is_part(c.text)]
-        topic = replace(heading, children=body)
-        own = place
-        if place.role is Role.GENERAL and _is_prose(topic) and _NAMES_A_CHANGE.search(heading.text):
+        topic, own, is_aside = replace(heading, children=body), place, boilerplate.is_aside(title)
+        if place.role is Role.GENERAL and _is_prose(topic) and _NAMES_A_CHANGE.search(title):
             own = place._replace(role=Role.UPGRADE)
-        if not heading.children and place.role not in FLAGGING and not boilerplate.is_aside(heading.text):
-            self._entry(topic, place)
-        elif _is_one_change(topic, own, has_topics=bool(topics)) and judge(topic, own):
+        if _NAMES_BREAKS.match(title) and place.role not in FLAGGING and not is_flagged(title):
+            place = own = place._replace(role=Role.BREAKING)
+        if not heading.children and place.role not in FLAGGING and not is_aside:
+            return self._entry(topic, place)
+        if not is_aside and (body or not topics) and _is_one_change(topic, own) and judge(topic, own):
             self._found(topic, own)
-            self.visit_all(topics, place, heading.text)
-        else:
-            if is_flagged(heading.text):
-                place = place._replace(role=Role.BREAKING)
-            name = place.component if boilerplate.is_aside(heading.text) else heading.text
-            self.visit_all(heading.children, place._replace(component=name), heading.text)
+            return self._visit_all(topics, place, title)
+        role, name = (
+            Role.BREAKING if is_flagged(title) else place.role,
+            place.component if is_aside else title,
+        )
+        return self._section(heading, place._replace(role=role, component=name), is_new=not is_aside)
 
     def _entry(self, block: Block, place: Position) -> None:
-        entries, text = self.entries, block.text
-        if block.children and (inner := _as_label(block, place)):
-            self.visit_all(block.children, inner, text)
+        if inner := _as_label(block, place):
+            self._section(block, inner, is_new=inner.role is not place.role)
         elif kind := boilerplate.kind_of(block, place.role):
-            entries.substance |= kind is boilerplate.Kind.NOTHING_CHANGED
-            if kind is boilerplate.Kind.ANNOUNCEMENT:
-                entries.announcements.append((block, place))
-            self.visit_all(block.children, place, text)
+            if kind is not Boilerplate.OTHER:
+                is_placeholder = kind is Boilerplate.NOTHING_CHANGED
+                (self.placeholders if is_placeholder else self._announcements).append(Entry(block, place))
+            self._visit_all(block.children, place, block.text)
         elif not self._found(block, place) and place.role is not Role.FURNITURE:
-            entries.others.append((block, place))
-            entries.substance = entries.substance or not boilerplate.is_pointer(block)
+            self.others.append(Entry(block, place))
 
     def _found(self, block: Block, place: Position) -> bool:
         """Records the entry's findings, and its children's. False if it is also an ordinary change."""
-        verdict = judge(block, place)
-        if verdict:
-            self.entries.findings.append((block, place, verdict))
-            if len(self.entries.findings) > MOST_FINDINGS:
-                raise too_many()
-            self.entries.substance = self.entries.substance or not boilerplate.is_pointer(block)
-        if block.children:
+        if verdict := judge(block, place):
+            self._add(block, place, verdict)
+        for child in block.children:
             inner = place.below(block, verdict)
-            for child in block.children:
-                if child.shape is Shape.CODE or boilerplate.kind_of(child, inner.role):
-                    continue
-                if child.number and verdict and verdict.migration and is_step(child):
-                    continue
-                if child.children and (labelled := _as_label(child, inner)):
-                    for grandchild in child.children:
-                        self._found(grandchild, labelled)
-                elif child.shape is not Shape.PARAGRAPH or block.shape is Shape.HEADING:
-                    self._found(child, inner)
-                elif not reads_as_one(block, place):
-                    self._found(child, inner._replace(parent=place.parent))
+            if child.shape is Shape.CODE or boilerplate.kind_of(child, inner.role):
+                continue
+            if child.number and verdict and verdict.migration and is_step(child):
+                continue
+            self._meter.charge()
+            if child.children and (labelled := _as_label(child, inner)):
+                for grandchild in child.children:
+                    self._found(grandchild, labelled)
+            elif child.shape is not Shape.PARAGRAPH or block.shape is Shape.HEADING:
+                self._found(child, inner)
+            elif not reads_as_one(block, place):
+                self._found(child, inner._replace(parent=place.parent))
         return bool(verdict and (verdict.breaking or verdict.deprecation or verdict.migration == PROCEDURE))
+
+    def _add(self, block: Block, place: Position, verdict: Classification) -> None:
+        self._meter.charge(findings=1)
+        self.findings.append(Entry(block, place, verdict))
 
 
 def _under(role: Role, title: str, place: Position) -> Position:
-    if place.role is Role.DEPENDENCIES and role in (Role.FEATURE, Role.CHANGED, Role.REMOVED, Role.GENERAL):
+    outer = place.role
+    if outer is Role.DEPENDENCIES and role in (Role.FEATURE, Role.CHANGED, Role.REMOVED, Role.GENERAL):
         return place._replace(sub_role=role)
-    if place.role in (Role.INTERNAL, Role.DOCUMENTATION) and role in (Role.REMOVED, Role.CHANGED):
-        return place
-    if place.role is Role.UPCOMING and role in FLAGGING:
-        return place
-    if place.role in FLAGGING and _only_sorts(role, title):
-        return place
-    if place.role is Role.UPGRADE and role in (Role.GENERAL, Role.CHANGED):
-        return place
-    return place._replace(role=role, section=title, sub_role=None)
+    # "Migration" tells how to answer a break. "Upgrading to v2" lists that version's breaks.
+    leaves = role in FLAGGING or role is Role.KNOWN_ISSUES or _LEAVES_THE_SECTION.search(title)
+    only_sorts = any(map(str.isdigit, title)) if role is Role.UPGRADE else not leaves
+    stays = (
+        (outer in FLAGGING and only_sorts)
+        or (outer is Role.UPCOMING and role in FLAGGING)
+        or (outer is Role.UPGRADE and role in (Role.GENERAL, Role.CHANGED))
+        or (outer in (Role.INTERNAL, Role.DOCUMENTATION) and role in (Role.REMOVED, Role.CHANGED))
+    )
+    return place if stays else place._replace(role=role, section=title, sub_role=None)
 
 
-def _means_changed(heading: Block, peers: list[Block]) -> bool:
+def _means_changed(title: str, peers: list[Block]) -> bool:
     """Beside sections for features and for fixes, "Changes" holds what now works differently."""
-    if heading.text.lower().rstrip(":") != "changes":
-        return False
-    return {Role.FEATURE, Role.FIX} <= {role_of(b.text) for b in peers[:30] if b.shape is Shape.HEADING}
-
-
-def _only_sorts(role: Role, title: str) -> bool:
-    """True for a sub-heading that leaves the entries of a flagged section flagged."""
-    if role is Role.UPGRADE:
-        # "Migration" tells how to answer a break. "Upgrading to v2" lists that version's breaks.
-        return any(map(str.isdigit, title))
-    excused = role in FLAGGING or role is Role.KNOWN_ISSUES or is_credits(title)
-    return not excused and not title.lower().startswith(("non", "no ", "not ", "backward"))
+    roles = (role_of(block.text) for block in peers[:30] if block.shape is Shape.HEADING)
+    return title.lower().rstrip(":") == "changes" and {Role.FEATURE, Role.FIX} <= set(roles)
 
 
 def _as_label(block: Block, place: Position) -> Position | None:
-    """The place of an item's children, where the item is only their heading."""
+    """The place of an entry's children, where the entry is only their heading."""
     text = block.text
-    if block.children[0].shape not in (Shape.ITEM, Shape.ROW) or boilerplate.is_contents_line(block):
+    if not block.children or block.children[0].shape not in (Shape.ITEM, Shape.ROW):
+        is_flag = is_bare_flag(text) and place.role not in FLAGGING
+        is_label = is_flag and not boilerplate.is_contents_line(block) and not judge(block, place)
+        return _under(Role.BREAKING, text, place) if is_label else None
+    if boilerplate.is_contents_line(block):
         return None
     if place.role not in FLAGGING and (role := boilerplate.role_led_into(text)):
         return _under(role, "", place)
-    if len(text) > 60:
-        return None
-    if (role := role_of(text)) and not (role is Role.REMOVED and len(text.split()) > 1):
+    words = len(text.split())
+    if len(text) <= 60 and (role := role_of(text)) and not (role is Role.REMOVED and words > 1):
         return _under(role, text, place) if role is not Role.UPGRADE or block.shape is Shape.ITEM else None
-    if (
-        len(text.split()) <= 3
-        and not text.endswith((".", " are:", " is:"))
-        and not block.number
-        and not states_a_change(text)
-    ):
-        has_sentences = any(len(child.text.split()) > 3 for child in block.children[:10])
-        if has_sentences and not is_flagged(text) and not is_procedure(block.children):
-            return place._replace(component=text.rstrip(": "))
+    is_name = len(text) <= 60 and words <= 3 and not (block.number or text.endswith((".", " are:", " is:")))
+    if is_name and any(len(child.text.split()) > 3 for child in block.children[:10]):
+        is_more = states_a_change(text) or is_flagged(text) or is_procedure(block.children)
+        return None if is_more else place._replace(component=text.rstrip(": "))
     return None
 
 
-def _is_one_change(topic: Block, place: Position, *, has_topics: bool) -> bool:
+def _is_one_change(topic: Block, place: Position) -> bool:
     """Whether a heading and its text describe one change, as opposed to naming a component."""
-    if boilerplate.is_aside(topic.text) or (has_topics and not topic.children):
-        return False
     if is_flagged(topic.text) or states_a_change(topic.text) or instructs(topic.text):
         return True
+    if place.role is Role.UPGRADE:
+        return _is_prose(topic) or is_procedure(topic.children)
     if place.role not in FLAGGING:
-        about_upgrading = place.role is Role.UPGRADE or ABOUT_UPGRADING.search(topic.text)
-        is_advice = place.role is Role.UPGRADE and _is_prose(topic)
-        return is_advice or (bool(about_upgrading) and is_procedure(topic.children))
+        return bool(ABOUT_UPGRADING.search(topic.text)) and is_procedure(topic.children)
     if not topic.children:
         return len(topic.text.split()) > 3
     named = (c for c in topic.children[:10] if c.shape is Shape.PARAGRAPH and c.text.startswith("`"))
-    if sum(states_a_change(paragraph.text) for paragraph in named) > 2:
-        return False
     first = topic.children[0]
-    return first.shape is not Shape.ITEM and not boilerplate.kind_of(first, place.role)
+    is_list = first.shape is Shape.ITEM or sum(states_a_change(paragraph.text) for paragraph in named) > 2
+    return not is_list and not boilerplate.kind_of(first, place.role)
 
 
 def _is_prose(topic: Block) -> bool:
     """False for a heading over a list of changes, with or without a line to introduce it."""
-    first = topic.children[0] if topic.children else None
-    return bool(first and first.shape is Shape.PARAGRAPH and not (first.children and len(first.text) < 60))
+    return any(
+        b.shape is Shape.PARAGRAPH and not (b.children and len(b.text) < 60) for b in topic.children[:1]
+    )
 
 
 def _with_procedures(blocks: list[Block], title: str) -> list[Block]:
@@ -223,11 +242,11 @@ def _with_procedures(blocks: list[Block], title: str) -> list[Block]:
     items = [block for block in blocks if block.shape is Shape.ITEM]
     fewest = 2 if title.lower().startswith("how to") else 3 if "steps" in title.lower() else 0
     if 0 < fewest <= len(items) and 2 * sum(map(is_step, items[:20])) > len(items[:20]):
-        for number, item in enumerate(items, 1):
-            item.number = number
+        numbers = iter(range(1, len(items) + 1))
+        blocks = [replace(b, number=next(numbers)) if b.shape is Shape.ITEM else b for b in blocks]
     steps = [b for b in blocks if (b.shape is Shape.ITEM and b.number) or b.shape is Shape.CODE]
     if not is_procedure(steps):
         return blocks
-    taken = {id(step) for step in steps}
+    taken = set(map(id, steps[1:]))
     procedure = Block(Shape.PARAGRAPH, "", title.rstrip(":") or "Upgrading", steps)
-    return [procedure if b is steps[0] else b for b in blocks if b is steps[0] or id(b) not in taken]
+    return [procedure if block is steps[0] else block for block in blocks if id(block) not in taken]

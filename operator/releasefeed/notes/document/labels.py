@@ -61,15 +61,9 @@ _REACH = 200
 _UNLABELLED = Label()
 
 
+@lru_cache(maxsize=64)  # Each step asks again for that of the entry in hand.
 def label_of(text: str) -> Label:
-    return _label_of(text[:_REACH])
-
-
-@lru_cache(maxsize=8192)
-def _label_of(text: str) -> Label:
-    if ": " not in text and text[:7].istitle() and text[:1].isalpha():
-        return _UNLABELLED
-    match = _LABELS.match(text)
+    match = _LABELS.match(text, 0, _REACH)
     return _read(match[0]) if match else _UNLABELLED
 
 

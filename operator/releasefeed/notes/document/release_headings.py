@@ -2,17 +2,18 @@
 
 Accepted: `v1.2.0`, `[1.2.0] - 2026-03-01`, `1.2.0 / 2026-03-01`, `Release notes for v1.2.0`,
 `Widget 1.2.0 (March 1, 2026)`, `widget-v1.2.0`, `2026-03-01 - v1.2.0`. A version that a heading only mentions
-("Changes since v1.1.0", "Kubernetes 1.30 support") names none. Two headings of one version are one release.
+("Changes since v1.1.0", "Kubernetes 1.30 support") names none. Two headings of one version are one release,
+and one heading may name several: `v1.0.1, v1.0.2`.
 
 An upgrade guide names its releases otherwise: `Upgrading to v1.2`, `To 1.2.0`, `From 1.1.x to 1.2.x`,
 `From versions < 1.2.0`.
 """
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-from releasefeed.api.versions import Version, parse_version
+from releasefeed.api.versions import Version, parse_version, version_of
 from releasefeed.notes.document.dates import date_in
 
 _EMOJI_NAME = re.compile(r":[a-z_]{2,30}:|\{#[^{}]*+\}|`")
@@ -43,6 +44,10 @@ _ENDS_TITLE = re.compile(
     r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b)",
     re.I,
 )
+_JOINED = re.compile(
+    r"\]?,? ?(,|/|&|and|-|\u2013) ?\[?([vV]?\d{1,3}\.\d{1,3}(\.\d{1,3}(?:-[a-z][\w.]*+)?))(?![\w.])"
+)
+_MOST_JOINED = 20
 _RANGE = re.compile(r"\s*+(?:-+>|→|=>|\.{2,3}|to |\+|or |and )", re.I)
 _UNRELEASED = re.compile(
     r"\b(?:unreleased|not (?:yet )?released|tb[adc]|upcoming|in (?:development|progress)|pending|xx"
@@ -50,9 +55,8 @@ _UNRELEASED = re.compile(
     re.I,
 )
 _UNRELEASED_HEADING = re.compile(
-    r"\W*+(?:(?:main|master|next|head)\W++)?(?:unreleased(?: changes)?|main|master"
-    r"|next(?: release)?)\W*+(?:\(.*)?",
-    re.I,
+    r"(?i).{0,20}\bunreleased\b.{0,40}|\W*+(?:main|master|head|next(?: release| version)?"
+    r"|upcoming(?: release)?|(?:in )?development|pending)\W*+(?:\(.*)?"
 )
 _SOME_VERSION = r"v?\d{1,9}(?:\.[\dx]{1,9}){0,2}(?:-[a-z][\w.-]*+)?\+?"
 _NAMED = r"(?:(?!kubernetes |k8s |helm )[a-z][\w-]*+ ){0,3}?"
@@ -68,8 +72,7 @@ _UPGRADE_HEADING = re.compile(
 _SPELLED_PRERELEASE = re.compile(r" (?:alpha|beta|rc)[ .]?\d{1,3}\b", re.I)
 
 
-@dataclass(frozen=True, slots=True)
-class ReleaseHeading:
+class ReleaseHeading(NamedTuple):
     version: Version
     # The product's name before the version, as in "Widget 1.2.0".
     name: str
@@ -81,6 +84,13 @@ class ReleaseHeading:
     tidy: bool
     # It heads a part of an upgrade guide.
     guide: bool = False
+    # The other releases of a heading such as "v1.0.1, v1.0.2".
+    also: tuple[Version, ...] = ()
+    # It stands above the releases of its series.
+    is_series: bool = False
+
+    def names(self, version: Version) -> bool:
+        return not self.is_series and (version == self.version or version in self.also)
 
 
 def is_unreleased(title: str) -> bool:
@@ -88,7 +98,7 @@ def is_unreleased(title: str) -> bool:
 
 
 def release_heading(title: str) -> ReleaseHeading | None:
-    """What a heading says, if it could name a release. `outline` decides from its place whether it does."""
+    """What a heading says, if it could name a release. `releases` decides from its place whether it does."""
     return _release_heading(title[:300]) if "." in title else None
 
 
@@ -109,23 +119,32 @@ def upgrade_heading(title: str) -> ReleaseHeading | None:
 def _release_heading(title: str) -> ReleaseHeading | None:
     title = _JOINED_DATE.sub(" ", _DOTTED_V.sub("v", _EMOJI_NAME.sub("", title).strip()))
     match = _HEADING.fullmatch(title)
-    if not match or _RANGE.match(match["rest"]):
-        return None
     # A product's name may hold such a word, and a heading that only mentions a version has no date.
-    if _MENTION.search(match["name"]) and (_LEADS_TO.search(match["name"]) or not date_in(match["rest"])):
+    if not match or (
+        _MENTION.search(match["name"]) and (_LEADS_TO.search(match["name"]) or not date_in(match["rest"]))
+    ):
         return None
     spelling, rest = match["version"], match["rest"]
     if spelled := _SPELLED_PRERELEASE.match(rest):
         spelling, rest = f"{spelling}-{spelled[0].strip().replace(' ', '.')}", rest[spelled.end() :]
-    version = parse_version(spelling)
-    if version is None:
+    versions = list(filter(None, [parse_version(spelling)]))
+    while versions and (joined := _JOINED.match(rest)) and (other := parse_version(joined[2])):
+        if joined[1] not in (",", "&", "and") and other.numbers[0] != versions[0].numbers[0]:
+            break
+        if joined[1] in "-\u2013" and other.series == versions[0].series:
+            low, high = sorted((*each.numbers, 0)[2] for each in (other, versions[0]))
+            stem = joined[2][: -len(joined[3])]
+            versions += [version_of(f"{stem}.{patch}") for patch in range(low + 1, high)[:_MOST_JOINED]]
+        versions, rest = [*versions, other], rest[joined.end() :]
+    if not versions or _RANGE.match(rest):
         return None
     date = date_in(rest) or date_in(title[: match.start("version")])
     return ReleaseHeading(
-        version,
+        versions[0],
         name=" ".join(_RELEASE_WORDS.sub("", match["name"]).split()),
-        prefix=match["prefix"] or "",
+        prefix="" if _RELEASE_WORDS.fullmatch((prefix := match["prefix"] or "")[:-1]) else prefix,
         date=date,
         unreleased=not date and bool(_UNRELEASED.search(rest, 0, 30)),
         tidy=bool(_ENDS_TITLE.match(rest)),
+        also=tuple(versions[1:]),
     )

@@ -1,10 +1,12 @@
 """Facts that an entry states: resources, renames, impact and advisories."""
 
 import re
+from itertools import pairwise
 
 from releasefeed.api.changes import Resource
 from releasefeed.api.finding import Rename
 from releasefeed.api.text import shorten
+from releasefeed.notes.classify import renames
 from releasefeed.notes.document.blocks import Block
 
 _GROUP = r"(?:[a-z][a-z0-9-]{0,62}\.){1,5}[a-z]{2,10}"
@@ -20,40 +22,7 @@ _NAMED_KIND = re.compile(
     r"(?<![\w./-])([A-Z]++[a-z0-9]++[A-Z][A-Za-z0-9]{0,80}+|(?<=`)[A-Z][a-z]++)`? (?:CRDs?|CRs?"
     r"|(?:custom )?resources?|objects?|kind)\b"
 )
-_MAY_NAME_KIND = re.compile(r"[ ](?:CR|resource|object|kind)")
 _IS_KIND = re.compile(r"[A-Z]+[a-z0-9]+[A-Z]|Cluster$|Machine$")
-_TOKEN = (
-    r'(?:`([^`]{1,200})`|"([^"\s]{1,200})"|(?<![\w./-])(--?[a-z][\w.-]{0,100}(?<!\.)'
-    r"|(?=[\w/-]{1,60}[._][A-Za-z]|[A-Za-z][a-z]{1,60}[A-Z])[\w./-]{3,200}(?<!\.)))"
-)
-_FILL = r"(?:[\w-]{1,30} ){0,3}?"
-# Each pattern with text that an entry must hold for it to be worth trying.
-_RENAMES = (
-    (("=>", "->", "→"), re.compile(rf"{_TOKEN} ?(?:=+>|-+>|→) ?{_TOKEN}")),
-    (
-        ("enam", "eplac", "Move", " move"),
-        re.compile(
-            rf"\b(?i:renam|replac|mov)(?:e|es|ed|ing) {_FILL}{_TOKEN} {_FILL}(?:to|into|with|by"
-            rf"|as) {_FILL}{_TOKEN}"
-        ),
-    ),
-    (
-        (" from ",),
-        re.compile(
-            r"\b(?i:renamed?|moved?|changed? (?:\S+ ){0,4}(?:name|group|label"
-            rf"|prefix)) (?:\S{{1,60}} ){{0,5}}?from {_TOKEN} to {_TOKEN}"
-        ),
-    ),
-    (
-        ("renamed", "moved to", "replaced", "favo", "now called", "now named"),
-        re.compile(
-            rf"{_TOKEN} (?!and |or )(?:[\w-]{{1,30}}+ ){{0,9}}?(?:renamed (?:to|as|into)|moved to"
-            rf"|replaced (?:by|with)|in favou?r of|now (?:called|named)) (?:the )?{_TOKEN}"
-        ),
-    ),
-    ((" is now ",), re.compile(rf"{_TOKEN} (?:flag|field|option) is now {_TOKEN}(?:\.|$)")),
-)
-_MAY_RENAME = re.compile("|".join(cue for cues, _ in _RENAMES for cue in cues).replace(" ", "[ ]"))
 _IMPACT = re.compile(
     r"(?:^|(?<=\s))((?:(?:minimal|small|low|minor|moderate|medium|large|high|major) )?impact): *+(.+)",
     re.I,
@@ -71,7 +40,7 @@ def resources_in(blocks: list[Block]) -> list[Resource]:
         elif "/" in block.text and (qualified := _QUALIFIED.findall(block.text)):
             found += qualified
         else:
-            kinds = _NAMED_KIND.findall(block.text) if _MAY_NAME_KIND.search(block.text) else []
+            kinds = _NAMED_KIND.findall(block.text)
             fields = _PATH.findall(block.text) if "pec." in block.text or "tatus." in block.text else []
             only = kinds[0] if len(set(kinds)) == 1 else ""
             paths = [("", "", k if _IS_KIND.match(k) else only, f) for k, f in fields]
@@ -87,19 +56,10 @@ def resources_in(blocks: list[Block]) -> list[Resource]:
 def renames_in(blocks: list[Block]) -> list[Rename]:
     found: dict[str, str] = {}
     for block in blocks:
-        if not block.cells and not _MAY_RENAME.search(block.text):
-            continue
-        titles, cells = list(block.cells or ()), list((block.cells or {}).values())
-        for index, title in enumerate(titles[:-1]):
-            if title.startswith(("old", "before", "previous")) and titles[index + 1].startswith(
-                ("new", "after")
-            ):
-                found.setdefault(cells[index].strip("`")[:200], cells[index + 1].strip("`")[:200])
-        for cues, pattern in _RENAMES:
-            if any(cue in block.text for cue in cues):
-                for match in pattern.finditer(block.text):
-                    old, new = filter(None, match.groups())
-                    found.setdefault(old, new)
+        for (title, old), (next_title, new) in pairwise((block.cells or {}).items()):
+            if title.startswith(("old", "before", "previous")) and next_title.startswith(("new", "after")):
+                found.setdefault(old.strip("`")[:200], new.strip("`")[:200])
+        found |= {pair.from_: pair.to for pair in renames.renames_in(block.text) if pair.from_ not in found}
     return [Rename(from_=old, to=new) for old, new in found.items() if old and new and old != new][:_MOST]
 
 

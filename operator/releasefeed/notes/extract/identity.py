@@ -10,8 +10,7 @@ import unicodedata
 from releasefeed.api.text import shorten
 from releasefeed.notes.classify import sentences
 from releasefeed.notes.document.blocks import Block, Shape
-from releasefeed.notes.document.inline import is_mentioned
-from releasefeed.notes.document.labels import Label, label_of
+from releasefeed.notes.document.labels import label_of
 
 _ONE_REFERENCE = (
     r"(?:(?:[\w.-]{1,60}+/[\w.-]{1,60}+|PR ?)?\#\#?\d++|(?:GH-|!)\d++|@[\w-]++(?:\[bot\])?"
@@ -25,16 +24,13 @@ _TRAILER = re.compile(
     rf" ?(?:[(\[](?:[ ,|]*+{_ONE_REFERENCE}){{1,20}}+[ ,]*+[)\]]|(?<![\w./-])"
     rf"(?:by @[\w-]++\S*+ in )?{_ONE_REFERENCE}(?=[ ,.]*+(?:$|[\#@(\[]|GH-)))"
 )
-_MAY_HOLD_REFERENCE = re.compile(r"[#@\d]|://")
 _MAY_REFER = re.compile(r"[#@(\[G](?:(?<!G)\w|(?<=\[)\W|(?<=G)H-)")
-_BACKPORT_CUES = ("cherry", "backport", "(release", "[release", "sig ")
 _BACKPORT = re.compile(
     r"\b(?:automated )?(?:cherry[- ]?pick(?:ed)?|backport(?:ed)?)(?: (?:of|from))?(?: commit)?(?= *+(?:$"
     r"|[\W\d]))|[(\[](?:(?:backport|cherry[- ]?pick)\b[^()\[\]]{0,40}|release[- /]v?\d[\w.]{0,20}"
     r"|SIG [^()\[\]]{1,200})[)\]]",
     re.I,
 )
-_FLAG_CUES = ("breaking", "action required", ":warning:", ":boom:")
 _FLAG = re.compile(
     r"[(\[](?:breaking(?: change)?|action required)[)\]]|\b(?:breaking(?: change)?|action required)(?=:|$)"
     r"|^(?:breaking change|action required)\b|:warning:|:boom:",
@@ -42,36 +38,26 @@ _FLAG = re.compile(
 )
 _LEADING_FLAG = re.compile(r"(?i:action required|breaking(?: change)?)[ .!-]++(?=[A-Z`])")
 _WORD = re.compile(r"\w++(?:[./-]\w++)*+|[<>]=?")
-_NUMBER = re.compile(r"(?:(?:(?<![\w.-])[\w.-]{1,60}+/[\w.-]{1,60}+)?\#|GH-)(\d{1,9})\b")
-_GOES_ON = re.compile(r"[ ](?!by |thanks)[a-z]++ ")
-_BRACKETED_NUMBER = re.compile(r"[(\[](?:\#|GH-|!)(\d{1,9})\b")
 _CONNECTIVES = ("Additionally, ", "Also, ", "Furthermore, ", "Moreover, ", "Finally, ", "Accordingly, ")
 _PLAIN_WORD = re.compile(r"[a-z]++ ")
 _ADDRESS = re.compile(r" \(https?://[^\s()]++\)")
 _TITLE_LENGTH = 160
-# How much of a text its title depends on.
-TITLE_REACH = 4 * _TITLE_LENGTH
 
 
 def normalised(blocks: list[Block]) -> str:
-    lines = []
+    words: list[str] = []
     for block in blocks:
-        text = block.text if block.shape is Shape.CODE else _without_labels(block.text, block.label)
-        lowered = text.lower()
-        if block.shape is not Shape.CODE and any(cue in lowered for cue in _FLAG_CUES):
-            text = _FLAG.sub(" ", text)
-        if _MAY_HOLD_REFERENCE.search(text):
-            text = _REFERENCES.sub(" ", text)
-        if any(cue in lowered for cue in _BACKPORT_CUES):
-            text = _BACKPORT.sub(" ", text)
-        lines.append(" ".join(_WORD.findall(unicodedata.normalize("NFC", text).lower())))
-    return " ".join(filter(None, lines))
+        text = block.text
+        if block.shape is not Shape.CODE:
+            text = _FLAG.sub(" ", _without_labels(text))
+        text = _BACKPORT.sub(" ", _REFERENCES.sub(" ", text))
+        words += _WORD.findall(unicodedata.normalize("NFC", text).lower())
+    return " ".join(words)
 
 
 def title_of(text: str) -> str:
     """One line without markup, sorting labels or references."""
-    text = text[:TITLE_REACH]
-    title = _without_labels(text, label_of(text))
+    title = _without_labels(shorten(text, 4 * _TITLE_LENGTH))
     if title[:1] in "AB" and (flag := _LEADING_FLAG.match(title)):
         title = title[flag.end() :]
     if title.startswith(_CONNECTIVES):
@@ -92,18 +78,6 @@ def title_of(text: str) -> str:
     return shorten(title or text.replace("`", ""), _TITLE_LENGTH)
 
 
-def pull_request_in(text: str) -> str | None:
-    """The number set off in brackets, or else the last one that is no part of a sentence."""
-    if match := _BRACKETED_NUMBER.search(text):
-        return match[1]
-    numbers = [
-        number[1]
-        for number in _NUMBER.finditer(text)
-        if not is_mentioned(text, number.start())
-        and not (number.start() and _GOES_ON.match(text, number.end()))
-    ]
-    return numbers[-1] if numbers else None
-
-
-def _without_labels(text: str, label: Label) -> str:
+def _without_labels(text: str) -> str:
+    label = label_of(text)
     return label.subject + text[label.length :] if label.length else text

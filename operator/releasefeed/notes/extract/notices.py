@@ -9,7 +9,8 @@ from releasefeed.api.versions import Version, parse_version, split_tag
 from releasefeed.notes.classify import sentences
 from releasefeed.notes.document import inline
 from releasefeed.notes.document.blocks import Block, Shape
-from releasefeed.notes.document.headings import Role
+from releasefeed.notes.document.boilerplate import Boilerplate, kind_of
+from releasefeed.notes.document.headings import Role, role_of
 from releasefeed.notes.extract.prose import Prose
 
 _MOST = 20
@@ -55,6 +56,12 @@ _ADVICE_CUES = (
     "instead",
     "directly",
     "straight",
+)
+
+_NO_BREAKS = re.compile(
+    r"(?i)(?:^\W*+|\b(?:there (?:are|were)|release|version)(?: \w+){0,2} )(?:no|without"
+    r"|not \w+(?: any)?) breaking ch|\b(?:release|version) is (?:fully )?backwards?.compatible"
+    r"|^\W*+breaking changes?: (?:none|no|n/a)\W*+$"
 )
 
 _TOPIC = r"\b(?:upgrad(?:e|ing)|migration|breaking.changes?)[ -]"
@@ -122,8 +129,22 @@ def linked_guides(prose: Prose, base: str) -> list[str] | None:
             named = [link for link in pages if _OF_UPGRADING.search(f"{link.text} {link.target}")]
             is_sent = _SENDS.search(text) or pages[0].text == text
             if _GUIDE.search(text) or (is_sent and (named or is_urged or role is Role.UPGRADE)):
-                found += [inline.resolved(link.target, base) or link.target for link in named or pages[:1]]
+                found += [inline.web_address(link.target, base) or link.target for link in named or pages[:1]]
     return [shorten(guide, 2000) for guide in dict.fromkeys(found)][:_MOST] or None
+
+
+def declares_no_breaks(prose: Prose) -> bool | None:
+    return (
+        any(
+            _NO_BREAKS.search(block.text) or (Role.BREAKING is role_of(block.text) and _lists_none(block))
+            for block, _ in prose.containing("breaking", "compatible")
+        )
+        or None
+    )
+
+
+def _lists_none(section: Block) -> bool:
+    return [kind_of(child, Role.BREAKING) for child in section.children] == [Boilerplate.NOTHING_CHANGED]
 
 
 def _avoided_in(block: Block, version: Version) -> Iterator[Version]:

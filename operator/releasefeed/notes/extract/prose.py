@@ -19,12 +19,12 @@ class Prose:
 
     def containing(self, *cues: str) -> list[tuple[Block, Role | None]]:
         """The blocks that hold any of these lower-case words, each with its section's role."""
-        found, end = set(), 0
+        found = set()
         for cue in cues:
+            end = 0
             while (start := self._text.find(cue, end)) >= 0:
                 found.add(index := bisect_right(self._ends, start))
                 end = self._ends[index]
-            end = 0
         return [self._blocks[index] for index in sorted(found)]
 
     def _add(self, blocks: list[Block], role: Role | None) -> None:

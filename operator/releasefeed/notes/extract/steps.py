@@ -4,14 +4,10 @@ import re
 
 from releasefeed.api.finding import Step
 from releasefeed.api.text import shorten
-from releasefeed.notes.classify import sentences
-from releasefeed.notes.classify.wording import migrations
+from releasefeed.notes.classify import instructions, sentences
 from releasefeed.notes.document.blocks import Block, Shape
+from releasefeed.notes.document.dialects import TOOL
 
-TOOL = (
-    r"(?:kubectl|helm|kustomize|docker|curl|terraform|tofu|flux|argocd|kops|oc|az|aws|gcloud|sed|git|velero"
-    r"|[a-z]{2,20}(?:ctl|adm))"
-)
 ABOUT_UPGRADING = re.compile(r"\b(?:[Uu]pgrad|[Mm]igrat)\w+")
 _SHELLS = frozenset({"sh", "bash", "shell", "zsh", "console", "shell-session", "powershell", "pwsh", "cmd"})
 _COMMAND = re.compile(rf"\s*+(?:#.*+\s*+)*+(?:\$ |sudo |export |for \w+ in |{TOOL} )")
@@ -32,22 +28,15 @@ def is_procedure(blocks: list[Block]) -> bool:
 
 
 def is_step(item: Block) -> bool:
-    return item.shape is Shape.ITEM and bool(migrations.STEP.match(sentences.read(item.text[:300]).words))
+    return item.shape is Shape.ITEM and instructions.is_step(item.text)
 
 
 def procedure_in(entry: Block) -> list[Block]:
     """The items of every procedure in an entry, in order."""
-    items: list[Block] = []
-    waiting = [entry]
-    while waiting:
-        children = waiting.pop().children
-        if is_procedure(children) and (
-            numbered := [c for c in children if c.shape is Shape.ITEM and c.number]
-        ):
-            items += numbered
-        else:
-            waiting += reversed(children)
-    return items
+    numbered = [child for child in entry.children if child.shape is Shape.ITEM and child.number]
+    if numbered and is_procedure(numbered):
+        return numbered
+    return [item for child in entry.children for item in procedure_in(child)]
 
 
 def steps_of(entry: Block) -> list[Step]:

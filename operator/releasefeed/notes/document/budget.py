@@ -1,0 +1,39 @@
+"""What one document may cost. Past that it is refused, so that no feed's notes hold up the others."""
+
+from time import thread_time
+
+from releasefeed.api.errors import FeedError, Reason
+from releasefeed.api.limits import NESTING_LEVELS, NOTES_ENTRIES
+
+# A finding or a release takes five times the memory of an ordinary entry.
+MOST_FINDINGS = NOTES_ENTRIES // 5
+# Several times what the largest real notes take. Waiting for a processor does not count.
+MOST_SECONDS = 20.0
+TOO_MANY = f"have more than {NOTES_ENTRIES:,} entries, or {MOST_FINDINGS:,} findings and releases"
+TOO_DEEP = f"nest lists, quotes or tags more than {NESTING_LEVELS} levels deep"
+
+
+def too_large(fault: str) -> FeedError:
+    return FeedError(Reason.TOO_LARGE, f"the notes {fault}; split or simplify the document")
+
+
+class Budget:
+    def __init__(self) -> None:
+        self.entries, self.findings, self.seconds = NOTES_ENTRIES, MOST_FINDINGS, MOST_SECONDS
+
+
+class Meter:
+    """Charges one thread's work to a budget, which the releases of a changelog share."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget, self._since = budget, thread_time()
+
+    def charge(self, *, entries: int = 0, findings: int = 0) -> None:
+        budget, since, self._since = self._budget, self._since, thread_time()
+        budget.entries -= entries
+        budget.findings -= findings
+        budget.seconds -= self._since - since
+        if budget.entries < 0 or budget.findings < 0:
+            raise too_large(TOO_MANY)
+        if budget.seconds < 0:
+            raise too_large(f"take more than {MOST_SECONDS:.0f} s of processor time to read")

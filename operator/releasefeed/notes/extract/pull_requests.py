@@ -1,0 +1,83 @@
+"""The pull request that an entry belongs to: not one that it only mentions, nor another repository's."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from releasefeed.notes.document import inline
+
+_LINK = re.compile(r"https?://[\w.:-]++/?([\w./-]{0,200}?)(?:/-)?/(pulls?|merge_requests|issues)/(\d{1,9})\b")
+_NUMBER = re.compile(r"([(\[])?((?<![\w.-])[\w.-]{1,60}+/[\w.-]{1,60}+)?(#|GH-|(?<=[(\[])!)(\d{1,9})\b")
+_PAGE = re.compile(
+    r"(https?://[^/]++/(?:.{1,200}?(?=/-/)|[^/]++/[^/]++(?=/(?:releases|blob|src|compare)\b)))"
+)
+_MENTION = re.compile(
+    r"(?i)(?:^|[ (])(?:in|by|since|from|of|to|with|after|for|reverts?|supersedes) (?:(?:pr|issue) )?$"
+)
+_CREDIT = re.compile(r"@\S+ in $")
+_GOES_ON = re.compile(r" (?!by |thanks)[a-z]++ ")
+
+
+class PullRequest(NamedTuple):
+    number: str | None = None
+    url: str = ""
+
+
+class Repository(NamedTuple):
+    # As in "owner/name", lowered. Empty if the notes do not show it.
+    name: str
+    url: str
+
+    def pull_request_in(self, html: str, text: str) -> PullRequest:
+        """A linked one, else a linked issue, else a number in brackets, else the last outside a sentence."""
+        linked, passed = [], set()
+        for link in inline.links(html):
+            if match := _LINK.match(link.target):
+                if match[1].lower() != self.name or _is_mentioned(text, text.find(link.text)):
+                    passed.add(match[3])
+                elif match[3] not in passed:
+                    linked.append((match[2] == "issues", PullRequest(match[3], inline.web_address(match[0]))))
+        if linked:
+            return min(linked, key=lambda each: each[0])[1]
+        own = [
+            n
+            for n in _NUMBER.finditer(text)
+            if n[4] not in passed and (n[2] or self.name).lower() == self.name
+        ]
+        loose = [
+            n
+            for n in own
+            if not (_is_mentioned(text, n.start()) or (n.start() and _GOES_ON.match(text, n.end())))
+        ]
+        number = next((n for n in own if n[1]), loose[-1] if loose else None)
+        return PullRequest(number[4], self._link(number[4], number[3] == "!")) if number else PullRequest()
+
+    def _link(self, number: str, is_merge_request: bool) -> str:
+        # GitHub and Gitea lead from an issue's address to the pull request of that number.
+        kind = "pull" if "//github.com/" in self.url else "-/merge_requests" if is_merge_request else "issues"
+        return self.url and f"{self.url}/{kind}/{number}"
+
+
+def repository_of(stated: str, page: str, entries: Iterable[str]) -> Repository:
+    """The one stated, or that of the notes' page, or else the one that most entries' HTML links."""
+    if url := inline.web_address(stated.rstrip("/")) or (match[1] if (match := _PAGE.match(page)) else ""):
+        return Repository(url.split("/", 3)[-1].lower(), url)
+    votes = Counter(
+        link[1].lower() if (link := _LINK.search(html)) else ""
+        for html in entries
+        if "(#" in html or _LINK.search(html)
+    )
+    return Repository(max(votes, key=votes.__getitem__, default=""), "")
+
+
+def last_link_in(html: str) -> str:
+    """For an ordinary change, of which there are too many to weigh each link."""
+    start = html.rfind("http", 0, html.rfind("/pull") + 1)
+    return match[0] if (match := _LINK.search(html, max(start, 0))) else ""
+
+
+def _is_mentioned(text: str, start: int) -> bool:
+    """True where the number at `start` is only referred to: "deprecated in #100", not "by @kim in #9"."""
+    before = text[max(start - 80, 0) : max(start, 0)]
+    return bool(_MENTION.search(before)) and not _CREDIT.search(before)

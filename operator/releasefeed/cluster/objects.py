@@ -4,14 +4,14 @@ CRDs are listed by name only, and each is fetched once for as long as it stays t
 to tens of megabytes.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from releasefeed.api.model import Json
@@ -20,10 +20,9 @@ from releasefeed.cluster.client import Cluster, ClusterError, path_of
 _CRDS = ("apiextensions.k8s.io/v1", "customresourcedefinitions")
 _CRD_RESOURCE = "customresourcedefinitions.apiextensions.k8s.io"
 _FREE_FORM = ("x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource")
-# By which Grafana's sidecar finds the ConfigMaps that hold dashboards.
-_DASHBOARD_LABEL = "grafana_dashboard"
 _READ_AHEAD = 500
-_FETCHERS = 4
+_LISTS_AT_ONCE = 2
+_CRDS_AT_ONCE = 4
 
 
 class UnreadableError(Exception):
@@ -47,19 +46,31 @@ class InstalledKind:
     versions: frozenset[str]
     served: tuple[str, ...]
     storage: str
-    stored: frozenset[str]
+    stored: frozenset[str] = frozenset()
     # False if all versions are the same data under another apiVersion.
-    converts: bool
+    converts: bool = True
     # Whether its schema has room for an object of another kind.
     embeds: bool = False
 
+
+class ObjectList(NamedTuple):
+    kind: InstalledKind
+    version: str
+    # None is all of them.
+    namespace: str | None
+    selector: str = ""
+
+
+CONFIG_MAPS = InstalledKind(
+    "configmaps", "", "ConfigMap", "configmaps", True, frozenset({"v1"}), ("v1",), "v1"
+)
 
 # By the CRD's name, with the uid and resourceVersion that it had. All feeds share it.
 _summaries: dict[str, tuple[tuple[str, str], InstalledKind]] = {}
 
 
 class Objects:
-    """One look at the cluster. Its methods raise `UnreadableError`."""
+    """One look at the cluster. Its methods raise `UnreadableError`, but for `pages`."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
@@ -79,7 +90,7 @@ class Objects:
 
     def installed(self, groups: Iterable[str]) -> list[InstalledKind]:
         listed = [metadata for group in groups for metadata in self.crd_groups().get(group, ())]
-        with ThreadPoolExecutor(_FETCHERS) as pool:
+        with ThreadPoolExecutor(_CRDS_AT_ONCE) as pool:
             return [kind for kind in pool.map(self._summary, listed) if kind]
 
     def _summary(self, metadata: Json) -> InstalledKind | None:
@@ -113,8 +124,6 @@ class Objects:
             versions=frozenset(found),
             served=tuple(found),
             storage=preferred,
-            stored=frozenset(),
-            converts=True,
         )
 
     def _discovery(self, *segments: str) -> Json:
@@ -124,20 +133,33 @@ class Objects:
                 self._discovered[path] = self._cluster.get(path) or {}
         return self._discovered[path]
 
-    def of(self, kind: InstalledKind, version: str, namespace: str | None) -> Iterator[Json]:
-        """The API server makes the next page while the caller works through this one."""
-        items = self._cluster.items(path_of(f"{kind.group}/{version}", kind.plural, namespace))
-        with _reading("list", kind.name), ThreadPoolExecutor(1) as pool:
-            page = list(islice(items, _READ_AHEAD))
-            while len(page) == _READ_AHEAD:
-                following = pool.submit(list, islice(items, _READ_AHEAD))
-                yield from page
-                page = following.result()
-            yield from page
+    def of(
+        self, kind: InstalledKind, version: str, namespace: str | None, selector: str = ""
+    ) -> Iterator[Json]:
+        path = path_of(f"{kind.group}/{version}".lstrip("/"), kind.plural, namespace)
+        with _reading("list", kind.name):
+            yield from self._cluster.items(path, selector=selector)
 
-    def dashboards(self, namespace: str | None) -> Iterator[Json]:
-        with _reading("list", "configmaps"):
-            yield from self._cluster.items(path_of("v1", "configmaps", namespace), selector=_DASHBOARD_LABEL)
+    def pages(self, lists: Iterable[ObjectList]) -> Iterator[tuple[ObjectList, list[Json] | UnreadableError]]:
+        """Each list's objects, or why it broke off. The API server is the slow part, so it is kept busy."""
+        waiting = ((each, self.of(*each)) for each in lists)
+        with ThreadPoolExecutor(_LISTS_AT_ONCE) as pool:
+            first = islice(waiting, _LISTS_AT_ONCE)
+            reading = deque((listed, items, pool.submit(_page, items)) for listed, items in first)
+            while reading:
+                listed, items, future = reading.popleft()
+                page = future.result()
+                is_full = isinstance(page, list) and len(page) == _READ_AHEAD
+                if following := (listed, items) if is_full else next(waiting, None):
+                    reading.append((*following, pool.submit(_page, following[1])))
+                yield listed, page
+
+
+def _page(items: Iterator[Json]) -> list[Json] | UnreadableError:
+    try:
+        return list(islice(items, _READ_AHEAD))
+    except UnreadableError as error:
+        return error
 
 
 def _revision(metadata: Json) -> tuple[str, str]:

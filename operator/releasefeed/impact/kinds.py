@@ -1,7 +1,7 @@
 """What the findings ask about the objects of one kind: that they exist, their version and their fields."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from releasefeed.api.changes import ManifestChange
 from releasefeed.api.finding import Basis
@@ -72,10 +72,13 @@ class KindMatcher:
                 tally.leave_unproved(f"{written}, and the change is in another version")
         return found
 
-    def unserved(self, served: set[str]) -> Iterator[tuple[Tally, str]]:
-        """The findings about fields that cannot be read from a cluster which serves only these versions."""
+    def unserved(self, defined: Collection[str], served: Collection[str]) -> Iterator[tuple[Tally, str]]:
+        """The findings that a cluster whose CRD has only these versions cannot answer yet."""
+        yield from (
+            (each.question.tally, each.version) for each in self.versions if each.version not in defined
+        )
         for tally, versions in self.field_versions.items():
-            missing = versions - served - {ANY_VERSION}
+            missing = versions - {*served, ANY_VERSION}
             # The notes mean one field, in whichever version. The CRDs may change each version differently.
             if missing == versions or tally.finding.basis is Basis.SCHEMA:
                 yield from ((tally, version) for version in missing)

@@ -1,7 +1,6 @@
 """Examines the objects in a cluster, and what its CRDs say of the versions that they are stored in."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Sequence
 
 from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.changes import ManifestChange
@@ -9,7 +8,7 @@ from releasefeed.api.finding import Finding
 from releasefeed.api.installation import OPERATOR_GROUP, OPERATOR_KINDS
 from releasefeed.api.model import Json
 from releasefeed.cluster.client import Cluster
-from releasefeed.cluster.objects import InstalledKind, Objects, UnreadableError
+from releasefeed.cluster.objects import CONFIG_MAPS, InstalledKind, ObjectList, Objects, UnreadableError
 from releasefeed.impact.clusterclasses import (
     CLUSTER,
     CLUSTER_CLASS,
@@ -28,6 +27,8 @@ from releasefeed.impact.targets import judge_patches, patches_of
 
 # A feed's status holds the answers to all its findings.
 _LIMITS = Limits(objects=20, fields=10, moves=200)
+# By which Grafana's sidecar finds the ConfigMaps that hold dashboards.
+_DASHBOARD_LABEL = "grafana_dashboard"
 
 
 class ClusterExaminer:
@@ -52,7 +53,9 @@ class _Survey:
         self, examination: Examination, objects: Objects, namespace: str, all_namespaces: bool
     ) -> None:
         self._examination, self._objects = examination, objects
-        self._namespace, self._all_namespaces = namespace, all_namespaces
+        self._namespace, self._scope = namespace, None if all_namespaces else namespace
+        # The findings that cannot be settled without a kind's objects.
+        self._tallies: dict[InstalledKind, set[Tally]] = {}
         self._embedded = EmbeddedObjects(examination)
         self._judge = PatchJudge(examination, self._embedded)
         # What ClusterClasses' patches need. No other object is kept.
@@ -61,7 +64,7 @@ class _Survey:
 
     def run(self) -> None:
         examination = self._examination
-        if not self._all_namespaces:
+        if self._scope is not None:
             leave_unproved(examination.tallies, f"only namespace {self._namespace} was examined")
         if examination.about_objects:
             self._examine_objects()
@@ -71,53 +74,53 @@ class _Survey:
             self._examine_monitoring()
 
     def _examine_objects(self) -> None:
-        examination, about_objects = self._examination, self._examination.about_objects
-        anywhere = {each.question.tally for each in examination.keys}
-        # The classes come first, since they say which objects to keep.
-        for kind in sorted(self._kinds(), key=lambda each: (each.group, each.kind) != CLUSTER_CLASS):
-            of = kind.group, kind.kind
-            asked = examination.kinds.get(of)
-            tallies = anywhere | {
-                each.question.tally for each in examination.versions if each.group == kind.group
-            }
-            tallies |= (
-                about_objects if kind.embeds or of == CLUSTER_CLASS else asked.tallies if asked else set()
-            )
+        examination = self._examination
+        lists: list[ObjectList] = []
+        for kind in self._kinds():
+            asked = examination.kinds.get((kind.group, kind.kind))
             if asked:
                 self._examine_definition(asked, kind)
-            if not kind.served:
-                leave_unproved(
-                    asked.tallies if asked else (), f"the cluster serves no version of {kind.kind}"
+            if kind.served and (tallies := self._depending_on(kind, asked)):
+                self._tallies[kind] = tallies
+                lists += (
+                    ObjectList(kind, version, self._scope) for version in _versions_to_list(asked, kind)
                 )
-            elif tallies and (kind.namespaced or self._all_namespaces):
-                self._examine_kind(kind, asked, tallies)
+        # The classes come first, since they say which objects to keep.
+        classes = [each for each in lists if (each.kind.group, each.kind.kind) == CLUSTER_CLASS]
+        occupied = self._examine(classes) | self._examine([each for each in lists if each not in classes])
         judge_cluster_classes(self._judge, by_kind(self._kept))
+        for kind in occupied:
+            asked = examination.kinds.get((kind.group, kind.kind))
+            for tally, version in asked.unserved(kind.versions, kind.served) if asked else ():
+                reason = f"the cluster does not serve {version} of {kind.kind} yet"
+                tally.leave_unproved(f"{reason}; look again after the hop before")
 
     def _kinds(self) -> list[InstalledKind]:
         """The provider's, and those of Cluster API and its other providers, which may embed or patch them."""
         examination, objects = self._examination, self._objects
         groups = {*examination.stock.groups, *(group for group, _ in examination.kinds)}
         try:
-            installed = objects.crd_groups()
-            found = objects.installed(
-                [each for each in installed if each in groups or f".{each}".endswith(f".{CORE_GROUP}")]
-            )
+            of_cluster_api = {each for each in objects.crd_groups() if f".{each}".endswith(f".{CORE_GROUP}")}
+            found = objects.installed(sorted(groups | of_cluster_api))
         except UnreadableError as error:
             _failed(examination.about_objects, error)
-            found = []
             # Someone whose rights end at a namespace can still be told which of their objects are hit.
-            with suppress(UnreadableError):
-                found += filter(
-                    None, (objects.discovered(*of) for of in examination.kinds if error.forbidden)
-                )
-            return found
-        own = {*examination.kinds, *examination.stock.kinds} if examination.stock.kinds else None
-        if not any(
-            each.group in groups and (own is None or (each.group, each.kind) in own) for each in found
-        ):
+            return self._discovered(examination.kinds if error.forbidden else (), examination.about_objects)
+        own = {(each.group, each.kind) for each in found if each.group in groups}
+        if examination.stock.kinds:
+            own &= set(examination.stock.kinds)
+        if not own:
             reason = "this cluster has no CRD of the provider's API groups; is it the right cluster?"
             leave_unproved(examination.about_objects, reason)
         return found
+
+    def _depending_on(self, kind: InstalledKind, asked: KindMatcher | None) -> set[Tally]:
+        examination = self._examination
+        if kind.embeds or (kind.group, kind.kind) == CLUSTER_CLASS:
+            return examination.about_objects
+        tallies = {each.question.tally for each in examination.keys}
+        tallies.update(each.question.tally for each in examination.versions if each.group == kind.group)
+        return tallies | asked.tallies if asked else tallies
 
     def _examine_definition(self, asked: KindMatcher, kind: InstalledKind) -> None:
         """What stands in the way even if the kind has no objects."""
@@ -125,94 +128,82 @@ class _Survey:
         self._examination.judge_stored_versions((kind.group, kind.kind), kind.stored, crd)
         moving = [each for each in asked.tallies if each.finding.change is ManifestChange.SCOPE_CHANGED]
         leave_unproved(moving, f"the CRD {kind.name} must be deleted before its scope can change")
-
-    def _examine_kind(self, kind: InstalledKind, asked: KindMatcher | None, tallies: set[Tally]) -> None:
-        occupied = False
-        for listed, versions in _listings(asked, kind).items():
-            for value in self._listed(kind, listed, tallies):
-                occupied = True
-                for version in versions:
-                    examined = _examined(value, kind, version)
-                    self._examination.judge(examined)
-                    self._keep(examined)
-                if kind.embeds:
-                    contents = self._embedded.contents_of(examined)
-                    self._examination.record(examined.ref, contents.answers)
-                    for entry in contents.patches:
-                        judge_patches(self._judge, examined.ref, patches_of(entry), {})
-        if asked and occupied:
-            unknown = [
-                (each.question.tally, each.version)
-                for each in asked.versions
-                if each.version not in kind.versions
-            ]
-            for tally, version in [*unknown, *asked.unserved(set(kind.served))]:
-                reason = f"the cluster does not serve {version} of {kind.kind} yet"
-                tally.leave_unproved(f"{reason}; look again after the hop before")
-
-    def _keep(self, examined: ExaminedObject) -> None:
-        if (examined.group, examined.kind) == CLUSTER_CLASS:
-            self._kept_kinds |= {CLUSTER[1], *selected_kinds(examined)}
-        if examined.kind in self._kept_kinds:
-            self._kept.append(examined)
+        if not kind.served:
+            leave_unproved(asked.tallies, f"the cluster serves no version of {kind.kind}")
 
     def _examine_controllers(self) -> None:
         controllers = self._examination.controllers
         tallies = {question.tally for asked in controllers.asked.values() for question, _ in asked}
         workloads = [(WORKLOAD_GROUP, kind) for kind in sorted(controllers.kinds)]
-        providers = [(OPERATOR_GROUP, kind) for kind in OPERATOR_KINDS.values()]
-        self._examine_discovered([*workloads, *providers], tallies)
+        kinds = self._discovered(
+            [*workloads, *((OPERATOR_GROUP, kind) for kind in OPERATOR_KINDS.values())], tallies
+        )
+        self._tallies |= dict.fromkeys(kinds, tallies)
+        self._examine([ObjectList(kind, kind.storage, self._scope) for kind in kinds])
         for question, stock in controllers.unseen():
             question.tally.leave_unproved(f"the {stock.kind} {stock.workload} was not seen")
 
     def _examine_monitoring(self) -> None:
         """Nothing is ruled out here, so what cannot be read is no loss."""
-        self._examine_discovered([PROMETHEUS_RULE, GRAFANA_DASHBOARD], set())
-        with suppress(UnreadableError):
-            for value in self._objects.dashboards(None if self._all_namespaces else self._namespace):
-                ref = _ref(value, "", "ConfigMap")
-                self._examination.judge(ExaminedObject(value, "", "v1", "ConfigMap", ref, True, None))
+        kinds = self._discovered([PROMETHEUS_RULE, GRAFANA_DASHBOARD], set())
+        lists = [ObjectList(kind, kind.storage, self._scope) for kind in kinds]
+        self._examine([*lists, ObjectList(CONFIG_MAPS, "v1", self._scope, _DASHBOARD_LABEL)])
 
-    def _examine_discovered(self, kinds: Iterable[GroupKind], tallies: set[Tally]) -> None:
-        try:
-            for kind in filter(None, (self._objects.discovered(*of) for of in kinds)):
-                for value in self._listed(kind, kind.storage, tallies):
-                    self._examination.judge(_examined(value, kind, kind.storage))
-        except UnreadableError as error:
-            _failed(tallies, error)
+    def _discovered(self, kinds: Iterable[GroupKind], tallies: set[Tally]) -> list[InstalledKind]:
+        found = []
+        for of in kinds:
+            try:
+                found.append(self._objects.discovered(*of))
+            except UnreadableError as error:
+                _failed(tallies, error)
+        return list(filter(None, found))
 
-    def _listed(self, kind: InstalledKind, version: str, tallies: set[Tally]) -> Iterator[Json]:
-        try:
-            yield from self._objects.of(kind, version, None if self._all_namespaces else self._namespace)
-        except UnreadableError as error:
-            _failed(tallies, error)
-            if error.forbidden and self._all_namespaces and kind.namespaced:
+    def _examine(self, lists: list[ObjectList]) -> set[InstalledKind]:
+        """Gives the kinds that have objects."""
+        occupied, nearby = set(), []
+        for listed, page in self._objects.pages(
+            each for each in lists if each.kind.namespaced or not self._scope
+        ):
+            if isinstance(page, UnreadableError):
+                _failed(self._tallies.get(listed.kind, ()), page)
                 # Narrower rights may still name the objects close by.
-                with suppress(UnreadableError):
-                    yield from self._objects.of(kind, version, self._namespace)
+                if page.forbidden and listed.namespace is None and listed.kind.namespaced and self._namespace:
+                    nearby.append(listed._replace(namespace=self._namespace))
+            elif page:
+                occupied.add(listed.kind)
+                self._examine_page(listed, page)
+        return occupied | self._examine(nearby) if nearby else occupied
+
+    def _examine_page(self, listed: ObjectList, page: list[Json]) -> None:
+        examination, kind = self._examination, listed.kind
+        # With no conversion, one list answers for every version.
+        changed = [] if kind.converts else _changed(examination.kinds.get((kind.group, kind.kind)), kind)
+        for value in page:
+            metadata = value["metadata"]
+            ref = ObjectRef("", 0, kind.kind, metadata.get("namespace", ""), metadata["name"], kind.group)
+            for version in changed or [listed.version]:
+                examined = ExaminedObject(value, kind.group, version, kind.kind, ref, True, None)
+                examination.judge(examined)
+                if kind.kind in self._kept_kinds:
+                    self._kept.append(examined)
+            if (kind.group, kind.kind) == CLUSTER_CLASS:
+                self._kept_kinds |= {CLUSTER[1], *selected_kinds(examined)}
+            if kind.embeds:
+                contents = self._embedded.contents_of(examined)
+                examination.record(ref, contents.answers)
+                for entry in contents.patches:
+                    judge_patches(self._judge, ref, patches_of(entry), {})
 
 
 def _failed(tallies: Iterable[Tally], error: UnreadableError) -> None:
     leave_unproved(tallies, str(error), forbidden=error.forbidden)
 
 
-def _ref(value: Json, group: str, kind: str) -> ObjectRef:
-    return ObjectRef("", 0, kind, value["metadata"].get("namespace", ""), value["metadata"]["name"], group)
+def _changed(asked: KindMatcher | None, kind: InstalledKind) -> list[str]:
+    return [version for version in kind.served if asked and version in asked.changed_versions]
 
 
-def _examined(value: Json, kind: InstalledKind, version: str) -> ExaminedObject:
-    return ExaminedObject(
-        value, kind.group, version, kind.kind, _ref(value, kind.group, kind.kind), True, None
-    )
-
-
-def _listings(asked: KindMatcher | None, kind: InstalledKind) -> dict[str, list[str]]:
-    """The versions to list, each with the versions whose findings its objects answer.
-
-    That is one list, unless a webhook converts between two versions that both changed.
-    """
-    changed = [version for version in kind.served if asked and version in asked.changed_versions]
+def _versions_to_list(asked: KindMatcher | None, kind: InstalledKind) -> list[str]:
+    """That is one, unless a webhook converts between two versions that both changed."""
     usual = kind.storage if kind.storage in kind.served else kind.served[0]
-    if changed and kind.converts:
-        return {version: [version] for version in changed}
-    return {usual: changed or [usual]}
+    return (kind.converts and _changed(asked, kind)) or [usual]

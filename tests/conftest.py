@@ -42,3 +42,11 @@ def corpus():
     if not folder.is_dir():
         pytest.skip("no corpus of real release notes at ../shared/corpus")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """The command line keeps its downloads there."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
+    return folder

@@ -1,4 +1,4 @@
-# A patch for Argo CD's own ConfigMap:
+# Shows a feed's verdict as its health. argocd-gate.yaml is the gate. A patch for Argo CD's own ConfigMap:
 #   kubectl patch configmap argocd-cm -n argocd --patch-file examples/gitops/argocd-cm.yaml
 apiVersion: v1
 kind: ConfigMap

@@ -20,6 +20,7 @@ from hack.testbed import REPOSITORY
 TOOLS = REPOSITORY / ".tools"
 KUBERNETES_VERSION = "1.34.3"
 CONDA_PACKAGES = {
+    "actionlint": ("actionlint", "1.7.12"),
     "etcd": ("etcd", "3.4.16"),
     "gitea": ("gitea", "1.25.5"),
     "helm": ("kubernetes-helm", "4.2.0"),

@@ -80,7 +80,7 @@ def test_a_long_history_reads_the_same_on_many_cores_as_on_one(tmp_path):
             ["plan", *LOCAL, "--from", "v1.0.0", "--manifests", DEMO / "clusters.yaml"],
             {"kopf", "kubernetes", "requests"},
         ),
-        (["diff", DEMO / "crds" / "v1.0.0.yaml", DEMO / "crds" / "v1.2.0.yaml"], {"pydantic"}),
+        (["diff", DEMO / "crds" / "v1.0.0.yaml", DEMO / "crds" / "v1.2.0.yaml"], {"kubernetes", "requests"}),
         (["--help"], {"pydantic"}),
     ],
 )
@@ -166,8 +166,9 @@ def test_notes_count_however_their_file_is_named(tmp_path, name):
     (tmp_path / name).write_text(breaking("TLS is required."))
     (tmp_path / "new.md").write_text(breaking("Port 80 is closed."))
     plan = answer("plan", "--notes", tmp_path, "--from", "v1.0.0")
-    assert (plan["target"], plan["open"], len(plan["warnings"])) == ("v1.1.0", 1, 1)
-    assert "new.md names no release" in plan["warnings"][0]
+    left_out = [each for each in plan["unchecked"] if each["reason"] == "LeftOut"]
+    assert (plan["target"], plan["open"], len(left_out)) == ("v1.1.0", 1, 1)
+    assert "new.md names no release" in left_out[0]["message"]
 
 
 @pytest.mark.parametrize(
@@ -251,9 +252,11 @@ def test_the_runbook_is_in_the_order_of_the_work_and_fits_80_columns():
     text = releasefeed("plan", *LOCAL, "--from", "v1.0.1", "--max-minor-step", "1").stdout
     marks = [
         "Verdict",
-        "Hop 1 of 2",
+        "Hits this cluster",
+        "Needs your judgement",
         "subnet role",
-        "Apply v1.1.1",
+        "Hop 1 of 2",
+        "Apply v1.1.1, and",
         "Hop 2 of 2",
         "kubectl -n",
         "Apply v1.2.0",

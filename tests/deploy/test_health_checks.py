@@ -9,8 +9,8 @@ from lupa.lua51 import LuaRuntime
 
 from hack.testbed import REPOSITORY
 from hack.testbed.configmap_feed import widget_feed, widget_notes
-from hack.testbed.feeds import Feed
-from hack.testbed.operator import Operator, install
+from hack.testbed.feeds import Feed, releasefeed
+from hack.testbed.operator import NAMESPACE, Operator, install
 
 EXAMPLES = REPOSITORY / "examples/gitops"
 GENERATION = 5
@@ -106,3 +106,21 @@ def test_the_statuses_that_the_operator_really_writes(control_plane, namespace):
 
     control_plane.apply(widget_feed(namespace, "clear", "v1.2.0"))
     assert health("clear") == ("inProgress", "Progressing")
+
+
+def test_the_argo_cd_hook_runs_after_the_feed_and_fails_until_it_is_clear(control_plane):
+    path = EXAMPLES / "argocd-gate.yaml"
+    feed, job = yaml.safe_load_all(path.read_text())
+    waves = [int(each["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"]) for each in (feed, job)]
+    assert waves[0] < waves[1] < 0
+    assert job["metadata"]["annotations"]["argocd.argoproj.io/hook"] == "Sync"
+    kubeconfig = install(control_plane)
+    control_plane.kubectl("create", "--dry-run=server", "--validate=strict", "-f", path)
+    (container,) = job["spec"]["template"]["spec"]["containers"]
+    control_plane.apply(widget_notes(NAMESPACE))
+    with Operator(kubeconfig, f"--namespace={NAMESPACE}"):
+        for target, code in (("v1.2.0", 1), ("v1.1.0", 0)):
+            control_plane.apply(widget_feed(NAMESPACE, "capz", target))
+            Feed(control_plane, NAMESPACE, "capz").ready()
+            assert releasefeed(*container["args"], "--kubeconfig", kubeconfig).returncode == code
+    control_plane.kubectl("delete", "releasefeed", "capz", "-n", NAMESPACE)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from releasefeed.api.versions import version_of
+
 if TYPE_CHECKING:
-    from releasefeed.api.versions import Version
     from releasefeed.cluster.client import Cluster
 
 Command = Callable[..., Any]
@@ -45,15 +46,9 @@ def _address(text: str) -> tuple[str, int]:
     return host.strip("[]"), int(port)
 
 
-def _version(text: str) -> "Version":
-    from releasefeed.api.versions import version_of
-
-    return version_of(text.strip())
-
-
 ADDRESS = _Parsed("host:port", _address)
 NETWORK = _Parsed("cidr", lambda text: ipaddress.ip_network(text, strict=False))
-VERSION = _Parsed("version", _version)
+VERSION = _Parsed("version", lambda text: version_of(text.strip()))
 
 
 def _all_of(*flags: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -62,7 +57,10 @@ def _all_of(*flags: Callable[[Command], Command]) -> Callable[[Command], Command
 
 common_flags = _all_of(
     click.option(
-        "-o", "--output", type=click.Choice(["table", "json", "yaml", "markdown"]), help="Default: table."
+        "-o",
+        "--output",
+        type=click.Choice(["table", "json", "yaml", "markdown", "sarif"]),
+        help="Default: table. sarif goes with plan and check.",
     ),
     click.option("--kubeconfig", metavar="FILE", help="As for kubectl."),
     click.option("--context", metavar="NAME", help="As for kubectl."),
@@ -72,8 +70,15 @@ common_flags = _all_of(
 plan_flags = _all_of(
     click.argument("feed", required=False),
     click.option(
-        "-f", "--filename", metavar="FILE", help="A ReleaseFeed manifest. FEED picks one of several."
+        "-f", "--filename", metavar="PATH", help="A file or folder of feeds. FEED picks one of several."
     ),
+    click.option(
+        "--all", "every_feed", is_flag=True, help="One order for every feed of the namespace, or of -f."
+    ),
+    click.option(
+        "--git-diff", metavar="BASE", help="The providers whose version differs from the git ref BASE."
+    ),
+    click.option("--next", "next_only", is_flag=True, help="Only the first hop."),
     click.option("--provider", metavar="NAME", help="A preset; see `releasefeed providers`."),
     click.option(
         "--notes", metavar="PATH", help="Local notes in place of the source: a file, a folder or -."
@@ -84,14 +89,14 @@ plan_flags = _all_of(
         help="Local CRDs: a file or a folder for each version.",
     ),
     click.option("--from", "start", type=VERSION, help="The version that runs."),
-    click.option("--to", "target", type=VERSION, help="The version you want."),
+    click.option("--to", "target", type=VERSION, help="The version you want. v1.9 is its highest patch."),
     click.option("--base", metavar="FILE", help="The feed before a pull request, which gives --from."),
     click.option("--manifests", metavar="PATH", help="Rendered YAML to examine in place of live objects."),
     click.option("--max-minor-step", type=click.IntRange(1), help="How many minor versions a hop may move."),
     click.option(
         "--notes-only", is_flag=True, help="The provider has no CRDs, so notes alone may give Clear."
     ),
-    click.option("--kubernetes-version", type=VERSION, help="Hold stated minimums against this version."),
+    click.option("--kubernetes-version", type=VERSION, help="The management cluster's Kubernetes version."),
     click.option("-v", "--verbose", is_flag=True, help="List what was ruled out, and every object."),
 )
 

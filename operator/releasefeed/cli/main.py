@@ -12,6 +12,7 @@ import click
 from releasefeed.api.errors import FeedError
 from releasefeed.api.text import printable
 from releasefeed.cli.flags import ADDRESS, NETWORK, Scope, common_flags, plan_flags, scoped
+from releasefeed.cli.request import PlanRequest
 
 _BROKEN_PIPE, _INTERRUPTED = 141, 130
 
@@ -78,8 +79,9 @@ def plan(scope: Scope, **flags: Any) -> None:
     """Print the runbook for an upgrade.
 
     Name a FEED in the cluster, or plan with no operator from -f, --provider or --notes.
+    --all orders every feed's upgrades, and --git-diff plans those of a pull request.
     """
-    from releasefeed.cli.commands.plan import PlanRequest, print_plan
+    from releasefeed.cli.commands.plan import print_plan
 
     print_plan(scope, PlanRequest(**flags))
 
@@ -93,7 +95,7 @@ def check(scope: Scope, **flags: Any) -> int:
     Exits 0 for Clear or UpToDate, 1 for ActionRequired, and 2 otherwise.
     """
     from releasefeed.api.plan import Verdict
-    from releasefeed.cli.commands.plan import PlanRequest, print_plan
+    from releasefeed.cli.commands.plan import print_plan
 
     verdict = print_plan(scope, PlanRequest(**flags))
     return 0 if verdict.passes else 1 if verdict == Verdict.ACTION_REQUIRED else 2

@@ -1,5 +1,6 @@
 """Printing an answer in the format that -o asks for, and progress while there is none yet."""
 
+import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -17,6 +18,8 @@ _QUIET_SECONDS = 2
 
 def emit(output: str, data: Model | Json, write: Callable[[Page], None]) -> None:
     """`data` is the answer for programs, and `write` gives it for people."""
+    if output == "sarif":
+        raise click.UsageError("-o sarif goes with plan and check")
     if output in ("table", "markdown"):
         page = MarkdownPage() if output == "markdown" else TerminalPage()
         write(page)
@@ -54,12 +57,23 @@ def warn(message: str) -> None:
     tell(f"warning: {message}")
 
 
-def progress_reporter() -> Callable[[str], None]:
-    """Reports at once to a person. In a pipeline it stays quiet unless the work proves long."""
-    quiet_until = time.monotonic() + (0 if sys.stderr.isatty() else _QUIET_SECONDS)
+class ProgressLine:
+    """On a terminal, one line that is written over. In a pipeline, the steps of work that proves long."""
 
-    def report(step: str) -> None:
-        if time.monotonic() >= quiet_until:
-            tell(f"{step}...")
+    def __init__(self) -> None:
+        self._is_watched = sys.stderr.isatty()
+        self._quiet_until = time.monotonic() + _QUIET_SECONDS
 
-    return report
+    def step(self, text: str) -> None:
+        self.show(text)
+        if not self._is_watched and time.monotonic() >= self._quiet_until:
+            tell(f"{text}...")
+
+    def show(self, text: str) -> None:
+        if self._is_watched:
+            click.echo(
+                f"\r\x1b[K{one_line(text)[: shutil.get_terminal_size().columns - 1]}", err=True, nl=False
+            )
+
+    def clear(self) -> None:
+        self.show("")

@@ -1,34 +1,102 @@
-"""A plan straight from a source, with no operator and nothing stored."""
+"""A plan's inputs straight from a source, with no operator and nothing stored."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
 
+from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import FeedSpec
+from releasefeed.api.order import JointPlan
+from releasefeed.api.plan import Unchecked, Verdict
 from releasefeed.api.versions import Version
-from releasefeed.pipeline.comparing import Pair, hops_of, pairs_for_plan, record
+from releasefeed.pipeline.bundled import BundledReader
+from releasefeed.pipeline.comparing import Pair, pairs_for_plan, record
 from releasefeed.pipeline.fetching import Fetched, fetch_releases
+from releasefeed.pipeline.inputs import ClusterView
+from releasefeed.pipeline.staleness import failing
 from releasefeed.sources.source import Source
+from releasefeed.upgrade.inputs import PlanInputs
+from releasefeed.upgrade.joint import plan_order
+from releasefeed.upgrade.order import find_order
+from releasefeed.upgrade.route import route_of
+
+AnyJointPlan = TypeVar("AnyJointPlan", bound=JointPlan)
 
 
-def releases_for_plan(
-    source: Source, crd_source: Source, spec: FeedSpec, installed: Version, progress: Callable[[str], None]
-) -> Fetched:
-    """The releases that the plan needs, with the CRDs of each hop compared."""
-    progress("Reading release notes")
-    only_needed = spec.model_copy(update={"versions": spec.versions.model_copy(update={"limit": 1})})
-    fetched = fetch_releases(source, only_needed, installed)
-    if fetched.finder:
-        finder = replace(fetched.finder, source=crd_source)
-        finder.attach(fetched.releases, [])
-        releases = {release.semver: release for release in fetched.releases}
-        hops = hops_of(spec, fetched.releases, installed)
+@dataclass
+class SourceReading:
+    """One feed's source, asked only when something is wanted of it."""
+
+    name: str
+    spec: FeedSpec
+    installed: Version | Unchecked
+    open: Callable[[FeedSpec], Source]
+    progress: Callable[[str], None]
+
+    def inputs(self) -> PlanInputs:
+        inputs = PlanInputs(self.spec, [], self.installed, name=self.name, pending_hops=())
+        if isinstance(self.installed, Unchecked):
+            return inputs
+        return replace(inputs, releases=self._fetched.releases, left_out=self._fetched.left_out)
+
+    def inputs_or_failure(self) -> PlanInputs:
+        """Among several feeds, one that fails leaves the others' plans standing."""
+        try:
+            return self.inputs()
+        except FeedError as error:
+            return PlanInputs(self.spec, [], self.installed, unchecked=[failing(error)], name=self.name)
+
+    def complete(self, inputs: PlanInputs, feeds: Sequence[FeedSpec] = ()) -> None:
+        """Gives the releases what the hops of `inputs` need: compared manifests, and bundled providers."""
+        route = route_of(inputs)
+        hops = [Pair(*hop) for hop in route.hops] if route else []
+        releases = {release.semver: release for release in inputs.releases}
         quiet_hops: list[Pair] = []
-        for pair in pairs_for_plan(releases, hops, retry_all=False):
+        for pair in pairs_for_plan(releases, hops, retry_all=False) if self.spec.crds else []:
             if any(start and start < pair.new <= end for start, end in quiet_hops):
                 continue  # An x.y.0 is compared only to date its hop's findings.
-            progress(f"Comparing the CRDs of {pair.old} and {pair.new}")
-            outcome = finder.compare(pair)
-            record(outcome, releases[pair.new], ends_hop=pair in hops)
-            if pair in hops and not outcome.error and not outcome.comparison.findings:
+            self.progress(
+                f"Comparing the manifests of {self.name} {pair.old} and {pair.new}".replace("  ", " ")
+            )
+            assert self._fetched.finder
+            result = self._fetched.finder.compare(pair)
+            record(result, releases[pair.new], ends_hop=pair in hops)
+            if pair in hops and not result.error and not result.comparison.findings:
                 quiet_hops.append(pair)
-    return fetched
+        bundled = BundledReader(self.spec, open=self.open, feeds=feeds)
+        for start, end in route.hops if route else []:
+            releases[end].bundled = bundled.read_hop(list(releases.values()), start, end) or None
+
+    @cached_property
+    def _fetched(self) -> Fetched:
+        self.progress(f"Reading the release notes of {self.name or 'the provider'}")
+        only_needed = self.spec.model_copy(
+            update={"versions": self.spec.versions.model_copy(update={"limit": 1})}
+        )
+        installed = self.installed if isinstance(self.installed, Version) else None
+        fetched = fetch_releases(self.open(self.spec), only_needed, installed)
+        if fetched.finder:
+            fetched.finder.attach(fetched.releases, [])
+        return fetched
+
+
+def plan_together(
+    feeds: Sequence[PlanInputs],
+    readings: Sequence[SourceReading],
+    view: ClusterView,
+    *,
+    at_once: bool = False,
+) -> JointPlan:
+    """The order is settled first, since it decides whose manifests are compared."""
+    feeds = [view.applied_to(each) for each in feeds]
+    order = find_order(feeds)
+    feeds = [order.applied_to(each) for each in feeds]
+    for feed, reading in zip(feeds, readings, strict=True):
+        reading.complete(feed, [each.spec for each in feeds if each is not feed])
+    return plan_order(feeds, order, at_once=at_once)
+
+
+def with_more_unchecked(plan: AnyJointPlan, unchecked: Sequence[Unchecked]) -> AnyJointPlan:
+    verdict = Verdict.worst([plan.verdict, *(Verdict.UNKNOWN for _ in unchecked)])
+    return plan.model_copy(update={"verdict": verdict, "unchecked": [*unchecked, *plan.unchecked]})

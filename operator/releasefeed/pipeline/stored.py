@@ -1,67 +1,103 @@
-"""A plan from what the operator stored, with the evidence that a feed's status leaves out."""
+"""A plan's inputs from what the operator stored, with the evidence that a feed's status leaves out."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
-from releasefeed.api.affected import Affected
+from releasefeed.api.affected import Affected, Stock
+from releasefeed.api.errors import FeedError, Reason
+from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.finding import Finding
-from releasefeed.api.plan import Plan, Unchecked, UncheckedReason, Verdict
+from releasefeed.api.objects import API_VERSION, FEEDS
+from releasefeed.api.plan import Unchecked, UncheckedReason, Verdict
+from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.status import ConditionType, FeedStatus
-from releasefeed.api.versions import Version, parse_version
-from releasefeed.cluster.client import ClusterError
+from releasefeed.api.versions import Version, parse_version, version_of
+from releasefeed.cluster.client import Cluster, path_of
 from releasefeed.cluster.feeds import Feed
-from releasefeed.cluster.lease import is_being_renewed
+from releasefeed.cluster.lease import why_unattended
 from releasefeed.cluster.releases import ReleaseStore
-from releasefeed.impact import examine_cluster
-from releasefeed.pipeline.live import ClusterView, installed_version
+from releasefeed.impact.live import ClusterExaminer
+from releasefeed.pipeline.inputs import ClusterView, stored_inputs
+from releasefeed.pipeline.live import installed_version, look_at
 from releasefeed.pipeline.staleness import failing, stale
-from releasefeed.upgrade.coverage import unstored
-from releasefeed.upgrade.inputs import Examine, PlanInputs
-from releasefeed.upgrade.planner import make_plan, no_installed_version
+from releasefeed.upgrade.inputs import PlanInputs
+from releasefeed.upgrade.planner import no_installed_version
+
+_READERS = 4
 
 
-def stored_plan(feed: Feed, spec: FeedSpec, start: Version | None, examine: Examine | None) -> Plan:
-    status, store = feed.status, ReleaseStore(feed)
-    releases = store.load(status.inventory)
+def read_stored(feed: Feed, spec: FeedSpec, start: Version | None) -> PlanInputs:
+    status = feed.status
+    releases = ReleaseStore(feed).load(status.inventory)
     installed = start or parse_version(status.installed_version or "") or _why_not_installed(status)
-    doubts = list(_staleness(feed, status))
-    if not doubts and len(releases) != status.releases:
-        doubts.append(stale("the feed's releases are being written; try again in a moment"))
-    if not doubts and start is None and isinstance(installed, Version):
-        doubts += _has_moved(feed, spec, installed)
-    if isinstance(installed, Version):
-        doubts += unstored(spec, installed, status, releases)
-    facts = status.cluster or ClusterView(feed.cluster, feed.namespace, all_namespaces=True).facts(releases)
-    examine = examine or partial(_examine_again, feed)
-    plan = make_plan(PlanInputs(spec, releases, installed, cluster=facts, examine=examine, unchecked=doubts))
-    is_own = status.upgrade is not None and _hop_ends(plan) == _hop_ends(status.upgrade)
-    if not is_own and any(each.reason == UncheckedReason.CRDS_PENDING for each in plan.unchecked):
-        plan.warnings.append(
-            "the operator compares only its own plan's hops; for these, use -f or --provider"
+    unchecked = list(_staleness(feed, status))
+    if not unchecked and len(releases) != status.releases:
+        unchecked.append(stale("the feed's releases are being written; try again in a moment"))
+    if not unchecked and start is None and isinstance(installed, Version):
+        unchecked += _has_moved(feed, spec, installed)
+    own_hops = (
+        [(version_of(hop.from_), version_of(hop.version)) for hop in status.upgrade.hops]
+        if status.upgrade
+        else []
+    )
+    return replace(
+        stored_inputs(feed.name, spec, status, releases, installed, unchecked), pending_hops=own_hops
+    )
+
+
+def read_all_stored(
+    cluster: Cluster, namespace: str, adjust: Callable[[FeedSpec], FeedSpec]
+) -> tuple[list[Feed], list[PlanInputs], list[Unchecked]]:
+    """The feeds of a namespace that plan an upgrade, their inputs, and why any other is left out."""
+    specs, invalid = [], []
+    for feed in (Feed(cluster, each) for each in cluster.items(path_of(API_VERSION, FEEDS, namespace))):
+        try:
+            if (spec := resolve_spec(feed.manifest["spec"])).upgrade:
+                specs.append((feed, adjust(spec)))
+        except FeedError as error:
+            invalid.append(failing(f"{feed.name}: {error}"))
+    if not specs:
+        cause = (
+            invalid[0].message if invalid else "check -n, or run `releasefeed discover | kubectl apply -f -`"
         )
-    return plan
+        raise FeedError(
+            Reason.NOT_FOUND, f"no ReleaseFeed in namespace {namespace} plans an upgrade; {cause}"
+        )
+    with ThreadPoolExecutor(_READERS) as readers:
+        inputs = list(readers.map(lambda each: read_stored(each[0], each[1], None), specs))
+    return [feed for feed, _ in specs], inputs, invalid
 
 
-def _examine_again(
-    feed: Feed, findings: Sequence[Finding], groups: Collection[str]
-) -> Mapping[str, Affected]:
-    """As the operator found them, unless the user can see an object that has come to be hit since."""
-    plan = feed.status.upgrade
-    found = {
-        each.id: each.affected
-        for hop in (plan.hops if plan else [])
-        for each in hop.findings
-        if each.affected
-    }
-    if cleared := [each for each in findings if each.id in found and found[each.id].proved_none]:
-        now = examine_cluster(feed.cluster, cleared, groups, None)
-        found |= {finding_id: affected for finding_id, affected in now.items() if affected.count}
-    return found
+def view_of(feeds: Sequence[Feed], inputs: Sequence[PlanInputs]) -> ClusterView:
+    """The facts as the operator read them, and the objects as they are now, with the user's own rights.
+
+    Where those fall short, the objects that the operator found are still named, and nothing is ruled out.
+    """
+    cluster, namespace, statuses = feeds[0].cluster, feeds[0].namespace, [feed.status for feed in feeds]
+    is_trusted = any((each.operator_lease or "").partition("/")[0] == namespace for each in statuses)
+    examiner = ClusterExaminer(cluster, namespace, all_namespaces=is_trusted)
+    planned = (
+        each for status in statuses if status.upgrade for hop in status.upgrade.hops for each in hop.findings
+    )
+    hit = {each.id: each.affected for each in planned if each.affected and each.affected.count}
+
+    def examine(findings: Sequence[Finding], stock: Stock) -> dict[str, Affected]:
+        now = examiner.examine(findings, stock)
+        return {key: hit.get(key, each) if each.forbidden else each for key, each in now.items()}
+
+    facts = [each.cluster for each in statuses if each.cluster]
+    if len(facts) < len(feeds):
+        return ClusterView(look_at(cluster, namespace, inputs, all_namespaces=is_trusted).facts, examine)
+    return ClusterView(_fullest(facts), examine)
 
 
-def _hop_ends(plan: Plan) -> list[tuple[str, str]]:
-    return [(hop.from_, hop.version) for hop in plan.hops]
+def _fullest(facts: list[ClusterFacts]) -> ClusterFacts:
+    """Only a feed with a contract asks what else runs, and each knows how its own provider was installed."""
+    installations = {each.component: each for known in facts for each in known.installations}
+    fullest = max(facts, key=lambda each: len(each.to_json()))
+    return fullest.model_copy(update={"installations": list(installations.values())})
 
 
 def _why_not_installed(status: FeedStatus) -> Unchecked:
@@ -89,20 +125,11 @@ def _staleness(feed: Feed, status: FeedStatus) -> Iterator[Unchecked]:
         yield stale("the feed is suspended; set spec.suspend to false")
     elif status.observed_generation != feed.generation or ready is None:
         yield stale("the feed's status is behind its spec; wait for the operator, or see that one runs")
-    elif problem := _operator_problem(feed, status):
+    elif problem := why_unattended(feed.cluster, status.operator_lease, feed.uid):
         yield stale(problem)
     elif ready.status != "True":
         yield failing(ready.message)
     elif feed.request not in (None, status.last_handled_request):
         yield stale("the sync that was requested has not ended; try again in a moment")
-
-
-def _operator_problem(feed: Feed, status: FeedStatus) -> str | None:
-    if not status.operator_lease:
-        return "no operator syncs this feed"
-    try:
-        if is_being_renewed(feed.cluster, *status.operator_lease.split("/")):
-            return None
-    except ClusterError as error:
-        return f"cannot tell that an operator is running, from Lease {status.operator_lease}: {error}"
-    return f"no operator is running: Lease {status.operator_lease} is not being renewed"
+    elif status.upgrade:
+        yield from (each for each in status.upgrade.unchecked if each.reason == UncheckedReason.STALE)

@@ -5,14 +5,18 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from releasefeed.api.finding import Step
+from releasefeed.api.affected import Stock
+from releasefeed.api.finding import Basis, Finding, Step
 from releasefeed.api.installation import OPERATOR_KINDS, Installation, Installer, split_component
 from releasefeed.api.plan import Hop
 from releasefeed.api.presets import Preset, all_presets, preset_of
+from releasefeed.api.subjects import Subject, SubjectType
 from releasefeed.api.versions import Version, version_of
 from releasefeed.upgrade.inputs import PlanInputs
 
 _TIMEOUT = "--timeout=10m"
+_DROPS = "clusterctl drops the arguments that were added to a controller by hand"
+_ANY_FLAG = Subject(type=SubjectType.FLAG, name="*")
 _CORE_AND_KUBEADM = ("cluster-api", "bootstrap-kubeadm", "control-plane-kubeadm")
 
 
@@ -66,7 +70,7 @@ def _clusterctl(upgrade: _Upgrade) -> None:
     text = f"Use {which}, with the variables of `clusterctl init` exported again."
     if cert_manager := _cert_manager(upgrade):
         text += f" It first moves a cert-manager that it installed to {cert_manager}."
-    hop.preparations += [Step(text=text), *(preset.before if preset else [])]
+    hop.preparations += [Step(text=text), *_added_by_hand(upgrade), *(preset.before if preset else [])]
     typed = sorted(
         (split_component(each.component) for each in upgrade.installations),
         key=lambda each: list(OPERATOR_KINDS).index(each[0]),
@@ -75,6 +79,26 @@ def _clusterctl(upgrade: _Upgrade) -> None:
     hop.commands.append(" \\\n  ".join(["clusterctl upgrade apply", *flags, "--wait-providers"]))
     command = "kubectl get providers.clusterctl.cluster.x-k8s.io -A"
     hop.verification.append(Step(text=f"See that the inventory shows {hop.version}:", command=command))
+
+
+def _added_by_hand(upgrade: _Upgrade) -> list[Step]:
+    """clusterctl makes each controller anew, from the manifest alone."""
+    inputs, installed = upgrade.inputs, upgrade.inputs.installed
+    compared = (each.comparison_from(installed) for each in inputs.releases if isinstance(installed, Version))
+    stock = inputs.examine and next((each for each in compared if each and each.containers), None)
+    if not (inputs.examine and stock):
+        return [Step(text=f"{_DROPS}.")]
+    # An examiner may remember its answers by id, and the feeds of a joint plan share one.
+    asked = Finding(id=f"arguments of {inputs.name}", title="", basis=Basis.COMPONENTS, subjects=[_ANY_FLAG])
+    affected = inputs.examine([asked], Stock(stock.groups, stock.containers or []))[asked.id]
+    named = [
+        f"{each.name} ({', '.join(f'`{name}`' for name in each.fields or [])})" for each in affected.objects
+    ]
+    return (
+        []
+        if affected.proved_none
+        else [Step(text=f"{_DROPS}: {'; '.join(named)}." if named else f"{_DROPS}.")]
+    )
 
 
 def _cert_manager(upgrade: _Upgrade) -> str | None:

@@ -15,6 +15,7 @@ from releasefeed.cli.render.releases import emit_releases
 from releasefeed.pipeline.catalog import Catalog, CatalogEntry
 from releasefeed.pipeline.reading import ReleaseReader
 from releasefeed.sources.local import LocalNotes
+from releasefeed.sources.source import DocumentType
 
 
 def parse_notes(scope: Scope, path: str, version: str | None) -> None:
@@ -24,6 +25,7 @@ def parse_notes(scope: Scope, path: str, version: str | None) -> None:
         parts = split_tag(version.strip())
         if parts is None:
             raise FeedError(Reason.INVALID_SPEC, f"--version {version!r} is not a version such as v1.2.3")
+        documents = [each for each in documents if each.type != DocumentType.INDEX] or documents
         if len(documents) > 1:
             raise FeedError(
                 Reason.INVALID_SPEC, f"--version names one release, and {path} holds several files"
@@ -36,9 +38,8 @@ def parse_notes(scope: Scope, path: str, version: str | None) -> None:
         reader = ReleaseReader(source, spec, catalog)
         return [to_manifest(release, feed) for release in reader.read(entries, is_part=True)]
 
-    manifests = [each for batch in on_every_core(read, list(catalog.entries.values())) for each in batch][
-        ::-1
-    ]
+    batches = on_every_core(read, list(catalog.entries.values()))
+    manifests = [each for batch in batches for each in batch][::-1]
     faults = [message for each in manifests if (message := each["status"].get("notesMessage"))]
     if len(faults) == len(manifests):
         raise FeedError(Reason.INVALID_CONTENT, faults[0])

@@ -1,211 +1,125 @@
 """`releasefeed plan` and `check`: from the flags to a plan."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from functools import cached_property, partial
-from ipaddress import ip_network
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Sequence
+from functools import partial
 
 import click
 
 from releasefeed.api.errors import FeedError, Reason
-from releasefeed.api.facts import ClusterFacts
-from releasefeed.api.feed import CrdLocation, FeedSpec, UpgradeSpec
-from releasefeed.api.plan import Plan, Unchecked, Verdict
+from releasefeed.api.feed import FeedSpec
+from releasefeed.api.order import JointPlan
+from releasefeed.api.plan import Plan, Verdict
 from releasefeed.api.resolve import resolve_spec
-from releasefeed.api.versions import Version, parse_version
+from releasefeed.api.versions import Version
+from releasefeed.bumps.git import diff_against
+from releasefeed.cli.commands.pull_request import plan_pull_request
 from releasefeed.cli.flags import Scope
-from releasefeed.cli.output import emit, progress_reporter
+from releasefeed.cli.output import as_json, emit
+from releasefeed.cli.render.order import write_order, write_pull_request
 from releasefeed.cli.render.runbook import write_runbook
-from releasefeed.sources.local import LocalNotes
-from releasefeed.sources.source import Source
-from releasefeed.upgrade.inputs import Examine, PlanInputs
-from releasefeed.upgrade.planner import make_plan, no_installed_version
-
-if TYPE_CHECKING:
-    from releasefeed.cli.feedfiles import FeedFile
-    from releasefeed.cluster.client import Cluster
-
-
-@dataclass(frozen=True)
-class PlanRequest:
-    feed: str | None
-    filename: str | None
-    provider: str | None
-    notes: str | None
-    crds: Path | None
-    start: Version | None
-    target: Version | None
-    base: str | None
-    manifests: str | None
-    max_minor_step: int | None
-    notes_only: bool
-    verbose: bool
-    kubernetes_version: Version | None
-
-    @property
-    def needs_no_operator(self) -> bool:
-        return bool(self.filename or self.provider or self.notes)
+from releasefeed.cli.render.sarif import as_sarif
+from releasefeed.cli.request import PlanRequest
+from releasefeed.cli.workspace import Workspace
+from releasefeed.manifests.reading import Manifests
+from releasefeed.pipeline.feedfiles import FeedFile, read_feed, read_feeds, span_between
+from releasefeed.pipeline.inputs import with_target
+from releasefeed.pipeline.oneshot import plan_together, with_more_unchecked
+from releasefeed.upgrade.inputs import PlanInputs
+from releasefeed.upgrade.planner import make_plan
+from releasefeed.upgrade.route import first_hop
 
 
 def print_plan(scope: Scope, request: PlanRequest) -> Verdict:
-    _refuse_muddles(request)
-    job = _Job(scope, request)
-    _, plan = job.plan_from_source() if request.needs_no_operator else job.plan_from_feed()
-    emit(scope.output, plan, lambda page: write_runbook(page, job.name, plan, verbose=request.verbose))
+    plan: Plan | JointPlan
+    diff = diff_against(request.git_diff) if request.git_diff else None
+    with Workspace(scope, request) as workspace:
+        if diff:
+            plan = plan_pull_request(workspace, diff)
+            write = partial(write_pull_request, plan=plan)
+        elif request.every_feed:
+            plan = _order_files(workspace, request.filename) if request.filename else _order_stored(workspace)
+            write = partial(write_order, plan=plan)
+        else:
+            inputs = _from_source(workspace) if request.needs_no_operator else _from_stored(workspace)
+            plan = make_plan(inputs)
+            write = partial(write_runbook, name=inputs.name, plan=plan)
+    if scope.output == "sarif":
+        click.echo(as_json(as_sarif(plan, diff.from_root if diff else os.path.relpath)), nl=False)
+    else:
+        emit(scope.output, plan, partial(write, verbose=request.verbose))
     return plan.verdict
 
 
-def _refuse_muddles(request: PlanRequest) -> None:
-    if not (request.feed or request.needs_no_operator):
-        raise click.UsageError("name a FEED, or give -f FILE, --provider NAME or --notes PATH")
-    if request.filename and request.provider:
-        raise click.UsageError("give -f or --provider, not both")
-    if request.feed and request.needs_no_operator and not request.filename:
-        raise click.UsageError("a FEED in the cluster does not go with --provider or --notes")
-    if not request.needs_no_operator and (request.crds or request.kubernetes_version):
-        raise click.UsageError("--crds and --kubernetes-version go with -f, --provider or --notes")
-    if [request.filename, request.notes, request.base, request.manifests].count("-") > 1:
-        raise click.UsageError("only one input can be standard input")
+def _from_source(workspace: Workspace) -> PlanInputs:
+    request = workspace.request
+    file = read_feed(Manifests(request.filename), request.feed) if request.filename else None
+    is_local = request.notes is not None
+    spec = (
+        file.spec(local_notes=is_local)
+        if file
+        else resolve_spec({"provider": request.provider}, local_notes=is_local)
+    )
+    name = file.name if file else request.provider or ""
+    spec, start = _from_base(request, name if file else None, spec)
+    reading = workspace.reading(name, spec, start, file)
+    inputs = reading.inputs()
+    inputs = workspace.view([inputs], file).applied_to(first_hop(inputs) if request.next_only else inputs)
+    reading.complete(inputs)
+    return inputs
 
 
-class _Job:
-    def __init__(self, scope: Scope, request: PlanRequest) -> None:
-        self._scope, self._request = scope, request
-        self._file = _feed_file(request.filename, request.feed) if request.filename else None
-        self.name = self._file.name if self._file else request.feed or request.provider or ""
+def _from_stored(workspace: Workspace) -> PlanInputs:
+    from releasefeed.cluster.feeds import require_feed
+    from releasefeed.pipeline.stored import read_stored, view_of
 
-    def plan_from_feed(self) -> tuple[FeedSpec, Plan]:
-        from releasefeed.cluster.feeds import require_feed
-        from releasefeed.pipeline.stored import stored_plan
+    request = workspace.request
+    feed = require_feed(workspace.cluster, workspace.namespace_of(None), request.feed or "")
+    spec, start = _from_base(request, feed.name, resolve_spec(feed.manifest["spec"]))
+    inputs = read_stored(feed, workspace.with_flags(spec), start)
+    view = workspace.with_local_evidence(view_of([feed], [inputs]))
+    return view.applied_to(first_hop(inputs) if request.next_only else inputs)
 
-        feed = require_feed(self._cluster, self._namespace, self.name)
-        spec, start = self._with_flags(resolve_spec(feed.manifest["spec"]))
-        return spec, stored_plan(feed, spec, start, self._examine_manifests())
 
-    def plan_from_source(self) -> tuple[FeedSpec, Plan]:
-        from releasefeed.pipeline.oneshot import releases_for_plan
+def _from_base(request: PlanRequest, name: str | None, spec: FeedSpec) -> tuple[FeedSpec, Version | None]:
+    """The feed with the target that --base gives it, and the version to start from."""
+    if request.start or not request.base:
+        return spec, request.start
+    old = read_feed(Manifests(request.base), name).spec(local_notes=request.notes is not None)
+    start, end = span_between(old, spec)
+    if start is None:
+        message = f"the feed in {request.base} has neither installed.version nor target; pass --from"
+        raise FeedError(Reason.INVALID_SPEC, message)
+    return with_target(spec, end), start
 
-        request = self._request
-        spec, start = self._with_flags(self._written_spec())
-        installed = start or _stated_version(spec) or self._running_version(spec)
-        if isinstance(installed, Unchecked):
-            return spec, make_plan(PlanInputs(spec, [], installed))
-        with self._source(spec) as source:
-            crd_source = LocalNotes("-", request.crds) if request.crds else source
-            fetched = releases_for_plan(source, crd_source, spec, installed, progress_reporter())
-        facts, examine = ClusterFacts(), self._examine_manifests()
-        # Whichever context happens to be current may be another cluster, so it is not used unasked.
-        if self._scope.kubeconfig or self._scope.context or not (start or _stated_version(spec)):
-            from releasefeed.pipeline.live import ClusterView
 
-            view = ClusterView(self._cluster, self._namespace, all_namespaces=True)
-            facts, examine = view.facts(fetched.releases), examine or view.examine
-        if request.kubernetes_version:
-            facts.kubernetes = request.kubernetes_version.text
-        plan = make_plan(PlanInputs(spec, fetched.releases, installed, cluster=facts, examine=examine))
-        plan.warnings += fetched.unread
-        return spec, plan
+def _order_files(workspace: Workspace, path: str) -> JointPlan:
+    files = read_feeds(Manifests(path))
+    _refuse_repeats(files)
+    is_local = workspace.request.notes is not None
+    readings = [workspace.reading(each.name, each.spec(local_notes=is_local), None, each) for each in files]
+    feeds = [reading.inputs_or_failure() for reading in readings]
+    return plan_together(feeds, readings, workspace.view(feeds, files[0]))
 
-    @cached_property
-    def _cluster(self) -> "Cluster":
-        return self._scope.connect()
 
-    @property
-    def _namespace(self) -> str:
-        return (self._file and self._file.namespace) or self._scope.namespace or self._cluster.namespace
-
-    def _written_spec(self) -> FeedSpec:
-        request = self._request
-        written = self._file.written_spec if self._file else {"provider": request.provider}
-        if request.notes and isinstance(written, dict):
-            # As any source of another kind does, local notes drop a preset's remote locations.
-            written = written | {"source": {"configMap": {"name": "local"}}}
-        return resolve_spec(written)
-
-    def _with_flags(self, spec: FeedSpec) -> tuple[FeedSpec, Version | None]:
-        """The spec as the flags change it, and the version that they say to start from."""
-        request, start = self._request, self._request.start
-        upgrade = spec.upgrade = spec.upgrade or UpgradeSpec()
-        if request.base and not start:
-            start, bumped = self._base_version(request.base), _stated_version(spec)
-            if bumped and bumped != start:  # The pull request itself moves the version.
-                wanted = parse_version(upgrade.target or "") or bumped
-                upgrade.target = (max(bumped, wanted) if bumped > start else bumped).text
-        upgrade.target = request.target.text if request.target else upgrade.target
-        upgrade.max_minor_step = request.max_minor_step or upgrade.max_minor_step
-        upgrade.notes_only = request.notes_only or upgrade.notes_only
-        if request.crds:
-            spec.crds = [CrdLocation(path=str(request.crds))]
-        return spec, start
-
-    def _base_version(self, path: str) -> Version:
-        spec = resolve_spec(
-            _feed_file(path, self.name if self._file or self._request.feed else None).written_spec
-        )
-        version = _stated_version(spec) or parse_version((spec.upgrade and spec.upgrade.target) or "")
-        if version is None:
+def _refuse_repeats(files: Sequence[FeedFile]) -> None:
+    first: dict[str, FeedFile] = {}
+    for file in files:
+        if (other := first.setdefault(file.name, file)) is not file:
+            places = " and ".join(f"{each.manifest.file}:{each.manifest.line}" for each in (other, file))
             message = (
-                f"the feed in {path} has neither upgrade.installed.version nor upgrade.target; pass --from"
+                f"the feed {file.name} is in both {places}; name one cluster's feeds, or render them first"
             )
             raise FeedError(Reason.INVALID_SPEC, message)
-        return version
-
-    def _running_version(self, spec: FeedSpec) -> Version | Unchecked:
-        if not spec.reads_installed_version:
-            return no_installed_version("there is no installed version; pass --from")
-        from releasefeed.cluster.client import ClusterError
-        from releasefeed.pipeline.live import installed_version
-
-        try:
-            return installed_version(self._cluster, spec, self._namespace)
-        except ClusterError as error:
-            return no_installed_version(f"the installed version cannot be read ({error}); pass --from")
-
-    def _examine_manifests(self) -> Examine | None:
-        if not self._request.manifests:
-            return None
-        from releasefeed.impact import examine_manifests
-
-        return partial(examine_manifests, self._request.manifests)
-
-    @contextmanager
-    def _source(self, spec: FeedSpec) -> Iterator[Source]:
-        if self._request.notes:
-            yield LocalNotes(self._request.notes)
-            return
-        from releasefeed.net.credentials import Credentials
-        from releasefeed.net.network import Network
-        from releasefeed.pipeline.checkpoints import OpenSource
-
-        # The address guard protects an operator's network. A person may reach what their machine can.
-        anywhere = [ip_network("0.0.0.0/0"), ip_network("::/0")]
-        with (
-            TemporaryDirectory(prefix="releasefeed-") as folder,
-            closing(Network(anywhere, cache_dir=Path(folder))) as network,
-        ):
-            session = network.session(Credentials.from_environment(spec.source))
-            yield OpenSource(spec, session, self._config_map(spec)).source
-
-    def _config_map(self, spec: FeedSpec) -> dict[str, bytes]:
-        location = spec.source.config_map
-        data = self._file.config_map(location.name) if location and self._file else None
-        if location and data is None:
-            from releasefeed.cluster.feeds import read_config_map
-
-            return read_config_map(self._cluster, self._namespace, location.name)
-        return data or {}
 
 
-def _feed_file(path: str, name: str | None) -> "FeedFile":
-    from releasefeed.cli.feedfiles import read_feed_file
+def _order_stored(workspace: Workspace) -> JointPlan:
+    from releasefeed.pipeline.stored import read_all_stored, view_of
 
-    return read_feed_file(path, name)
-
-
-def _stated_version(spec: FeedSpec) -> Version | None:
-    installed = spec.upgrade.installed if spec.upgrade else None
-    return parse_version((installed and installed.version) or "")
+    stored, feeds, invalid = read_all_stored(
+        workspace.cluster, workspace.namespace_of(None), workspace.with_flags
+    )
+    # The order may take other hops than a feed's own, whose manifests the operator has not compared.
+    readings = [workspace.reading(each.name, each.spec, each.installed, None) for each in feeds]
+    plan = plan_together(feeds, readings, workspace.with_local_evidence(view_of(stored, feeds)))
+    return with_more_unchecked(plan, invalid)

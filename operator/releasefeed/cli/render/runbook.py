@@ -17,7 +17,9 @@ from releasefeed.cli.render.procedure import NO_WAY_BACK, write_procedure
 _COLOURS = {Verdict.ACTION_REQUIRED: "red", Verdict.UNKNOWN: "yellow"}
 _NAMED_ADVISORIES = 4
 
-HOW_TO_ACKNOWLEDGE = "Once you have dealt with one, add its line under `spec.upgrade`, with your reason."
+HOW_TO_ACKNOWLEDGE = (
+    "Once you have dealt with one, add its line and your reason to the feed's `spec.upgrade`:"
+)
 
 
 def write_runbook(page: Page, name: str, plan: Plan, *, verbose: bool) -> None:

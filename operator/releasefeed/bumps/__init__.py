@@ -1,0 +1,1 @@
+"""The versions of providers that a pull request changes, and the plan for them."""

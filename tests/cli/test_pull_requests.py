@@ -1,0 +1,327 @@
+"""`check --git-diff`, in real git repositories."""
+
+import json
+from textwrap import dedent
+
+import pytest
+from markdown_it import MarkdownIt
+
+from hack.testbed.checkout import Checkout
+from hack.testbed.feeds import feed_manifest, releasefeed
+from hack.testbed.forges.github import GitHubServer
+from hack.testbed.widget import FIX, as_asset, breaking, crd_with_roles, instance
+
+AZURE, ASO = "kubernetes-sigs/cluster-api-provider-azure", "Azure/azure-service-operator"
+CORE = "kubernetes-sigs/cluster-api"
+OLD, NEW = crd_with_roles("Subnet", "all", "node"), crd_with_roles("Subnet", "node")
+OBJECTS = {
+    "clusters/east.yaml": instance(OLD, "prod", "east", spec={"role": "node"}),
+    "clusters/west.yaml": "# The first cluster.\n---\n"
+    + json.dumps(instance(OLD, "prod", "west", spec={"role": "all"})),
+}
+
+
+def provider(version, kind="InfrastructureProvider", name="azure"):
+    return dedent(f"""\
+        apiVersion: operator.cluster.x-k8s.io/v1alpha2
+        kind: {kind}
+        metadata: {{name: {name}, namespace: system}}
+        spec:
+          version: {version}
+        """)
+
+
+def helm_release(chart, version, values=""):
+    return dedent(f"""\
+        apiVersion: helm.toolkit.fluxcd.io/v2
+        kind: HelmRelease
+        metadata: {{name: it}}
+        spec:
+          chart:
+            spec:
+              chart: {chart}
+              sourceRef: {{kind: HelmRepository, name: charts}}
+              version: {version}
+          values: {values}
+        """)
+
+
+def application(source):
+    return f"apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: it}}\nspec:\n{source}\n"
+
+
+# Each has VERSION on the line that a bump is reported on.
+FORMS = {
+    "provider object": ("capz", provider("VERSION")),
+    "chart values": ("capz", "core:\n  cluster-api: {}\ninfrastructure:\n  azure:\n    version: VERSION\n"),
+    "older chart values": ("capz", "replicas: 1\ninfrastructure: 'aws;capz-system:azure:VERSION'\n"),
+    "values in a HelmRelease": (
+        "capz",
+        helm_release("cluster-api-operator", "0.20.0", "{infrastructure: {azure: {version: VERSION}}}"),
+    ),
+    "values as text": (
+        "capz",
+        application("  helm:\n    values: |\n      infrastructure:\n        azure: {version: VERSION}"),
+    ),
+    "JSON patch": (
+        "capz",
+        "patches:\n- target: {kind: InfrastructureProvider, name: azure}\n"
+        '  patch: \'[{"op": "replace", "path": "/spec/version", "value": "VERSION"}]\'\n',
+    ),
+    "Helm template": (
+        "capz",
+        "{{- if .Values.azure }}\n" + provider("VERSION") + "  x: {{ .Values.x }}\n{{- end }}\n",
+    ),
+    "HelmRelease": ("aso", helm_release("azure-service-operator", "VERSION")),
+    "image in a HelmRelease": (
+        "aso",
+        helm_release("azure-service-operator", "v1.0.0", "{image: {tag: VERSION}}"),
+    ),
+    "OCIRepository": (
+        "aso",
+        "spec:\n  url: oci://example.com/charts/azure-service-operator\n  ref: {tag: VERSION}\n",
+    ),
+    "Application": (
+        "aso",
+        application(
+            "  source:\n    repoURL: x\n    chart: azure-service-operator\n    targetRevision: VERSION"
+        ),
+    ),
+    "Application of several sources": (
+        "aso",
+        application(
+            "  sources:\n  - {repoURL: x.example, chart: azure-service-operator, targetRevision: VERSION}"
+        ),
+    ),
+    "Chart.yaml": (
+        "aso",
+        "dependencies:\n- name: azure-service-operator\n  repository: x\n  version: VERSION\n",
+    ),
+    "release URL": (
+        "capz",
+        f"resources:\n- a.yaml\n- https://github.com/{AZURE}/releases/download/VERSION/infrastructure-components.yaml\n",
+    ),
+    "remote base": (
+        "capz",
+        f"resources:\n- https://github.com/{AZURE}.git//config/default?timeout=90&ref=VERSION\n",
+    ),
+    "remote base over SSH": ("capz", f"resources:\n- git@github.com:{AZURE}/config/default?ref=VERSION\n"),
+    "raw file": (
+        "capz",
+        f"resources:\n- https://raw.githubusercontent.com/{AZURE}/VERSION/config/crd.yaml\n",
+    ),
+    "image": (
+        "capz",
+        "containers:\n- image: example.com:5000/cluster-api-azure-controller:VERSION@sha256:00\n",
+    ),
+    "kustomization's images": (
+        "capz",
+        "images:\n- name: example.com/cluster-api-azure-controller\n  newTag: VERSION\n",
+    ),
+    "ReleaseFeed": ("capz", None),
+}
+
+
+@pytest.fixture(scope="module")
+def feeds():
+    """Each preset's feed, at a local forge."""
+    with GitHubServer() as github:
+        for name in (AZURE, ASO):
+            for version, definition in (("v1.0.0", OLD), ("v1.0.1", OLD), ("v1.1.0", NEW), ("v1.2.0", NEW)):
+                github.repository(name).release(
+                    version, f"{FIX}- Fix {version}.", assets=as_asset(definition)
+                )
+        built = "\n## Dependencies\n\n### Changed\n- sigs.k8s.io/cluster-api: v1.10.0 → v1.11.0\n"
+        github.repository(AZURE).release("v1.3.0", FIX + built, assets=as_asset(NEW))
+        many = breaking(*(f"The setting number{number} {'was removed, ' * 12}" for number in range(600)))
+        github.repository(AZURE).release("v1.4.0", many, assets=as_asset(NEW))
+        for version in ("v1.10.0", "v1.11.0"):
+            github.repository(CORE).release(version, f"{FIX}- Fix {version}.", assets=as_asset(NEW))
+        spec = {"crds": [{"asset": "crds.yaml"}], "guides": []}
+        yield {
+            f"feeds/{name}.yaml": feed_manifest(
+                name, spec | {"provider": name, "source": github.source(repository)}
+            )
+            for name, repository in (("capz", AZURE), ("aso", ASO), ("capi", CORE))
+        }
+
+
+@pytest.fixture
+def checkout(feeds, tmp_path, monkeypatch):
+    def make(before, after):
+        made = Checkout(tmp_path / "repository", feeds | OBJECTS | before)
+        made.commit(after)
+        monkeypatch.chdir(made.root)
+        return made
+
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "none"))
+    return make
+
+
+def check(*flags, output="json"):
+    result = releasefeed("check", "--git-diff", "main", *flags, "-o", output)
+    assert result.stdout, result.stderr
+    return result.returncode, json.loads(result.stdout) if output in ("json", "sarif") else result.stdout
+
+
+def spans(plan):
+    return [(each["provider"], each["from"], each["to"], each["file"]) for each in plan["bumps"]]
+
+
+def place(result):
+    location = result["locations"][0]["physicalLocation"]
+    return location["artifactLocation"]["uri"], location["region"]["startLine"]
+
+
+@pytest.mark.parametrize(("name", "text"), FORMS.values(), ids=FORMS)
+def test_a_bump_in_each_form(checkout, feeds, name, text):
+    file = "infra/it.yaml" if text else "feeds/capz.yaml"
+    if text is None:
+        feed = feeds[file]
+        text = json.dumps(feed | {"spec": feed["spec"] | {"upgrade": {"target": "VERSION"}}}, indent=2)
+    line = text[: text.index("VERSION")].count("\n") + 1
+    repository = checkout(
+        {file: text.replace("VERSION", "v1.0.0")}, {file: text.replace("VERSION", "v1.1.0")}
+    )
+    code, plan = check()
+    assert (code, spans(plan), plan["bumps"][0]["line"]) == (1, [(name, "v1.0.0", "v1.1.0", file)], line)
+    (finding,) = [each for step in plan["steps"] for each in step["findings"] if each["state"] == "Open"]
+    assert [(each["name"], each["file"], each["line"]) for each in finding["affected"]["objects"]] == [
+        ("west", "clusters/west.yaml", 3)
+    ]
+    repository.write({"clusters/west.yaml": None})
+    assert check()[0] == 0
+
+
+def test_no_bump_passes_and_asks_no_forge(checkout):
+    elsewhere = {"values.yaml": "core:\n  database: {version: v1.0.0}\nimage: nginx:1.0.0\n"}
+    moved = {name: text.replace("1.0.0", "2.0.0") for name, text in elsewhere.items()}
+    checkout(
+        {"a.yaml": provider("v1.0.0"), "gone.yaml": provider("v1.0.0", name="aws"), **elsewhere},
+        {"a.yaml": "# Azure.\n" + provider("v1.0.0"), "gone.yaml": None, "feeds/capz.yaml": None, **moved},
+    )
+    code, plan = check()
+    assert (code, plan["verdict"], plan["bumps"]) == (0, "UpToDate", [])
+
+
+def test_the_base_is_the_merge_base_and_a_moved_file_is_followed(checkout, monkeypatch):
+    repository = checkout({"a.yaml": provider("v1.0.0")}, {})
+    repository.git("switch", "main")
+    repository.commit({"a.yaml": provider("v1.2.0")})
+    repository.git("switch", "bump")
+    repository.write({"a.yaml": None, "new/b.yaml": provider("v1.0.1")})
+    monkeypatch.chdir("clusters")
+    code, plan = check()
+    assert (code, spans(plan)) == (0, [("capz", "v1.0.0", "v1.0.1", "new/b.yaml")])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        (
+            helm_release("azure-service-operator", "1.0.0"),
+            helm_release("azure-service-operator", "1.x"),
+            "range 1.x",
+        ),
+        (
+            helm_release("azure-service-operator", "~1.0"),
+            helm_release("azure-service-operator", "1.1.0"),
+            "was the range",
+        ),
+        (provider("v1.0.0"), provider("${AZURE_VERSION}"), "variable AZURE_VERSION"),
+        (provider("v1.0.0"), provider(""), "without a version"),
+        ("", provider("v1.0.1"), "newly added"),
+        (provider("v1.0.0", name="acme"), provider("v1.0.1", name="acme"), "has no preset"),
+        (provider("v1.0.0"), provider("v1.1.0") + "\t[", "not valid YAML"),
+        (
+            provider("${AZURE}") + "---\nAZURE: v1.0.0",
+            provider("${AZURE}") + "---\nAZURE: v1.1.0",
+            "variable AZURE",
+        ),
+        (provider("v1.0.1"), provider("v1.0.0"), "downgrades"),
+    ],
+)
+def test_a_bump_that_cannot_be_planned_is_unchecked(checkout, before, after, words):
+    checkout({"a.yaml": before}, {"a.yaml": after})
+    code, plan = check()
+    assert (code, plan["verdict"], len(plan["bumps"])) == (2, "Unknown", 1)
+    assert words in plan["unchecked"][0]["message"]
+
+
+def test_the_repositorys_feed_acknowledges(checkout, feeds):
+    repository = checkout(
+        {"a.yaml": provider("v1.0.0")}, {"a.yaml": provider("v1.1.0"), "b.yaml": provider("v1.x")}
+    )
+    _, plan = check()
+    ids = [plan["steps"][0]["findings"][0]["id"], plan["unchecked"][0]["id"]]
+    feed = feeds["feeds/capz.yaml"]
+    upgrade = {"acknowledged": [{"id": each} for each in ids]}
+    repository.write({"feeds/capz.yaml": feed | {"spec": feed["spec"] | {"upgrade": upgrade}}})
+    assert check()[0] == 0
+
+
+def test_a_bump_of_two_hops_fails_since_it_is_applied_at_once(checkout):
+    checkout({"a.yaml": provider("v1.0.0")}, {"a.yaml": provider("v1.2.0"), "clusters/west.yaml": None})
+    code, text = check(output="table")
+    assert (code, "v1.1.0 first" in text) == (1, True)
+
+
+def test_a_provider_is_held_against_the_core_of_its_own_cluster(checkout):
+    cores = {
+        f"{name}/core.yaml": provider(version, "CoreProvider", "cluster-api")
+        for name, version in (("prod", "v1.10.0"), ("test", "v1.11.0"))
+    }
+    azure = dict.fromkeys(("prod/azure.yaml", "test/azure.yaml"), provider("v1.2.0"))
+    repository = checkout(cores | azure, {"test/azure.yaml": provider("v1.3.0")})
+    assert check()[0] == 0
+    repository.write({"prod/azure.yaml": provider("v1.3.0")})
+    code, text = check(output="table")
+    assert (code, "v1beta2" in text) == (1, True)
+    repository.write({"prod/core.yaml": cores["test/core.yaml"]})
+    code, plan = check()
+    assert (code, [step["feed"] for step in plan["steps"]][:2]) == (0, ["capi", "capz"])
+
+
+def test_core_may_not_leave_kubeadm_behind(checkout):
+    kinds = {"CoreProvider": "cluster-api", "BootstrapProvider": "kubeadm", "ControlPlaneProvider": "kubeadm"}
+    repository = checkout(
+        {f"{kind}.yaml": provider("v1.10.0", kind, name) for kind, name in kinds.items()}, {}
+    )
+    codes = []
+    for kind, name in kinds.items():
+        repository.write({f"{kind}.yaml": provider("v1.11.0", kind, name)})
+        codes.append(check()[0])
+    assert codes == [1, 1, 0]
+
+
+def test_a_shallow_clone_or_an_unknown_base_gets_the_remedy(checkout, tmp_path, monkeypatch):
+    repository = checkout({"a.yaml": provider("v1.0.0")}, {"a.yaml": provider("v1.1.0")})
+    errors = [releasefeed("check", "--git-diff", "origin/main")]
+    repository.git("clone", "--depth=1", "--no-single-branch", repository.root.as_uri(), tmp_path / "shallow")
+    monkeypatch.chdir(tmp_path / "shallow")
+    errors += [releasefeed("check", "--git-diff", base) for base in ("origin/main", "trunk")]
+    assert [(each.returncode, each.stdout) for each in errors] == [(2, "")] * 3
+    assert ["git fetch" in each.stderr for each in errors] == [True] * 3
+    assert ["fetch-depth: 0" in each.stderr for each in errors] == [False, True, True]
+
+
+def test_sarif_is_on_the_object_or_else_on_the_bump(checkout, monkeypatch):
+    repository = checkout({"my infra/a.yaml": provider("v1.0.0")}, {"my infra/a.yaml": provider("v1.1.0")})
+    monkeypatch.chdir("feeds")
+    code, log = check(output="sarif")
+    assert (code, [place(each) for each in log["runs"][0]["results"]]) == (1, [("clusters/west.yaml", 3)])
+    repository.write(dict.fromkeys(OBJECTS))
+    assert [place(each) for each in check(output="sarif")[1]["runs"][0]["results"]] == [
+        ("my%20infra/a.yaml", 5)
+    ]
+
+
+def test_markdown_fits_a_comment_with_the_steps_folded(checkout):
+    repository = checkout({"a.yaml": provider("v1.0.0")}, {"a.yaml": provider("v1.1.0")})
+    shown, _, folded = check(output="markdown")[1].partition("<details>")
+    assert ("prod/west" in shown, "a.yaml:5" in shown, "acknowledged:" in folded) == (True, True, True)
+    repository.write({"a.yaml": provider("v1.4.0")})
+    text = check(output="markdown")[1]
+    assert 60_000 < len(text.encode()) < 65_536
+    assert text.count("<details>") == text.count("</details>")
+    assert "cut to fit a comment" in MarkdownIt().parse(text)[-2].content

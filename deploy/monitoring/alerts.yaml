@@ -70,3 +70,25 @@ spec:
           annotations:
             summary: Feed {{ $labels.feed_namespace }}/{{ $labels.feed }} cannot tell whether its upgrade is safe.
             description: "What is unchecked: releasefeed plan -n {{ $labels.feed_namespace }} {{ $labels.feed }}"
+
+        - alert: ReleaseFeedSecurityFixes
+          expr: |
+            max by (feed_namespace, feed) (releasefeed_feed_security_fixes) > 0
+            unless on (feed_namespace, feed) releasefeed_feed_suspended == 1
+          for: 15m
+          labels:
+            severity: info
+          annotations:
+            summary: The upgrade that {{ $labels.feed_namespace }}/{{ $labels.feed }} plans brings security fixes.
+            description: "Which ones: releasefeed plan -n {{ $labels.feed_namespace }} {{ $labels.feed }}"
+
+        - alert: ReleaseFeedUnsupported
+          expr: |
+            max by (feed_namespace, feed) (releasefeed_feed_unsupported) == 1
+            unless on (feed_namespace, feed) releasefeed_feed_suspended == 1
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: The installed series of {{ $labels.feed_namespace }}/{{ $labels.feed }} gets no more fixes.
+            description: "The way to a supported one: releasefeed plan -n {{ $labels.feed_namespace }} {{ $labels.feed }}"

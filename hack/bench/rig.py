@@ -27,7 +27,7 @@ class Rig:
         self._tls = ssl.create_default_context(cafile=plane.ca_file)
 
     def new_operator(self) -> Operator:
-        return Operator(self._kubeconfig, "--allow-network=127.0.0.1/32")
+        return Operator(self._kubeconfig, "--allow-network=127.0.0.1/32", refresh_seconds=None)
 
     def start_operator(self) -> None:
         self.operator = self.new_operator()

@@ -40,7 +40,15 @@ def wait_for_crds(control_plane: ControlPlane) -> None:
 class Operator(Process):
     """`releasefeed run`, started at once. Use as a context manager: leaving it sends SIGTERM."""
 
-    def __init__(self, kubeconfig: Path, *flags: str, program: Path = RELEASEFEED) -> None:
+    def __init__(
+        self,
+        kubeconfig: Path,
+        *flags: str,
+        program: Path = RELEASEFEED,
+        env: dict[str, str] | None = None,
+        refresh_seconds: float | None = 1,
+    ) -> None:
+        """It looks at the cluster more often than it would by itself, so that no test waits for that."""
         # It outlives the `with` block, so that the log can still be read, and goes with this object.
         self._folder = tempfile.TemporaryDirectory(prefix="operator-")
         folder = Path(self._folder.name)
@@ -48,9 +56,11 @@ class Operator(Process):
             program,
             "run",
             f"--kubeconfig={kubeconfig}",
+            *([f"--refresh-seconds={refresh_seconds}"] if refresh_seconds else []),
             *flags,
             log_file=folder / "operator.log",
-            env=os.environ | {"TMPDIR": str(folder)},  # A killed operator cannot remove its own cache.
+            # A killed operator cannot remove its own cache.
+            env=os.environ | {"TMPDIR": str(folder)} | (env or {}),
         )
 
     def __enter__(self) -> Self:

@@ -1,5 +1,6 @@
 """Starting, stopping, restarting and sharing the work among operators."""
 
+import json
 import secrets
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from hack.testbed.apiproxy import ApiProxy
 from hack.testbed.controlplane import ControlPlane, wait_until
 from hack.testbed.feeds import Feed, condition, config_map, releasefeed
 from hack.testbed.forges import faults
+from hack.testbed.forges.github import GitHubServer
+from hack.testbed.forges.proxy import Proxy
 from hack.testbed.operator import NAMESPACE, Operator, install, wait_for_crds
 from hack.testbed.processes import free_port
 from hack.testbed.widget import FIX, as_asset, crd_with_roles
@@ -166,3 +169,34 @@ def test_it_waits_for_its_crds_and_survives_their_return():
             assert probe(port, "/readyz").ok
             plane.kubectl("delete", "-k", REPOSITORY / "crds")
             wait_until(lambda: probe(port, "/readyz").status_code == 503)
+
+
+def test_it_syncs_behind_a_proxy_that_the_api_server_is_exempt_from(kubeconfig, feed):
+    with Proxy() as proxy, GitHubServer(address="127.0.0.2") as github:
+        github.repository("acme/widget").release("v1.0.0", FIX)
+        settings = {"HTTPS_PROXY": proxy.url, "HTTP_PROXY": proxy.url, "NO_PROXY": "127.0.0.1"}
+        settings |= {name.lower(): value for name, value in settings.items()}
+        with Operator(kubeconfig, "--allow-network=127.0.0.2/32", env=settings):
+            feed.apply({"source": github.source("acme/widget")}).ready()
+        assert set(proxy.targets) == {"127.0.0.2"}
+
+
+def test_keeping_verdicts_fresh_only_reads_and_the_lease_says_so(plane, kubeconfig, feed, spec, tmp_path):
+    def asked(words):
+        return sum(words in path for _, path in proxy.requests)
+
+    with ApiProxy(plane) as proxy, Operator(proxy.route(kubeconfig, tmp_path / "config"), LOOPBACK):
+        for each in (feed, Feed(plane, feed.namespace, "other")):
+            each.apply(spec).verdict("Clear")
+
+        def is_quiet():
+            proxy.requests.clear()
+            wait_until(lambda: asked("/version") >= 4)
+            return not asked("providerreleases?limit")
+
+        wait_until(is_quiet)
+        assert [each for each in proxy.requests if each[0] != "GET" and "leases/" not in each[1]] == []
+        lease = wait_until(
+            lambda: plane.get("lease", "releasefeed", "-n", NAMESPACE)["metadata"].get("annotations")
+        )
+        assert json.loads(lease["releasefeed.dev/progress"])["overdue"] == []

@@ -89,3 +89,22 @@ tests:
         exp_samples:
           - {labels: '{alertname="ReleaseFeedActionRequired",feed="open"}', value: 1}
           - {labels: '{alertname="ReleaseFeedVerdictUnknown",feed="blind"}', value: 1}
+
+  - name: reasons to upgrade, except where there is none or the feed is suspended
+    interval: 1m
+    input_series:
+      - {series: releasefeed_leader, values: 1x30}
+      - {series: 'releasefeed_feed_security_fixes{feed_namespace="n",feed="exposed"}', values: 3x30}
+      - {series: 'releasefeed_feed_unsupported{feed_namespace="n",feed="old"}', values: 1x30}
+      - {series: 'releasefeed_feed_security_fixes{feed_namespace="n",feed="current"}', values: 0x30}
+      - {series: 'releasefeed_feed_unsupported{feed_namespace="n",feed="current"}', values: 0x30}
+      - {series: 'releasefeed_feed_security_fixes{feed_namespace="n",feed="paused"}', values: 3x30}
+      - {series: 'releasefeed_feed_unsupported{feed_namespace="n",feed="paused"}', values: 1x30}
+      - {series: 'releasefeed_feed_suspended{feed_namespace="n",feed="paused"}', values: 1x30}
+    promql_expr_test:
+      - {expr: *ever, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="ReleaseFeedSecurityFixes",feed="exposed"}', value: 1}
+          - {labels: '{alertname="ReleaseFeedUnsupported",feed="old"}', value: 1}

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hack.testbed.controlplane import CommandError, wait_until
-from hack.testbed.feeds import condition, config_map, releasefeed
+from hack.testbed.feeds import condition, config_map, feed_manifest, releasefeed
 from hack.testbed.forges import faults
 from hack.testbed.forges.github import GitHubServer
 from hack.testbed.widget import FIX, breaking
@@ -265,6 +265,22 @@ def test_slow_feeds_delay_no_other(new_feed, widget, source):
             "Progressing",
             None,
         }
+
+
+def test_costly_feeds_delay_no_other(new_feed, github, widget, source):
+    widget.release("v1.0.0", FIX)
+    entries = [f"The field `spec.option{number}` was removed." for number in range(6000)]
+    github.downloads.pages["/costly.md"] = f"# v1.0.0\n\n{breaking(*entries)}"
+    spec = {"source": {"http": {"url": f"{github.downloads.url}/costly.md"}}}
+    costly = [new_feed(f"costly-{number}") for number in range(9)]
+    costly[0].plane.apply(*(feed_manifest(each.name, spec, each.namespace) for each in costly))
+    wait_until(lambda: github.downloads.requests)
+    small = new_feed().apply(source)
+    small.ready()
+    for each in costly:
+        each.until(lambda status: condition(status).get("status") == "True", 240)
+    *_, last = sorted((small, *costly), key=lambda each: int(each.get()["metadata"]["resourceVersion"]))
+    assert last is not small
 
 
 def test_the_seeds_give_64_releases(plane, new_feed, corpus):

@@ -15,7 +15,6 @@ from hack.testbed.widget import FIX, breaking, crd_with_roles, install_crds, ins
 from releasefeed.cluster.client import Cluster
 from releasefeed.cluster.feeds import require_feed
 from releasefeed.controller import fetch
-from releasefeed.controller.comparisons import Comparisons
 from releasefeed.controller.memory import FeedMemory
 from releasefeed.controller.reconcile import Reconciler
 from releasefeed.controller.workers import Workers
@@ -31,7 +30,7 @@ class Driver:
     def __init__(self, reconciler, name):
         self._woken, self._name = threading.Semaphore(0), name
         self._reconciler = replace(reconciler, workers=Workers(wake=self._woken.release))
-        self._memory = FeedMemory(Comparisons(self._reconciler.workers))
+        self._memory = FeedMemory.blank(self._reconciler.workers)
 
     def once(self, now):
         feed = require_feed(self._reconciler.cluster, NAMESPACE, self._name)
@@ -41,7 +40,7 @@ class Driver:
 
     def settled(self, now):
         result = self.once(now)
-        while self._memory.fetch or self._memory.comparisons.are_running:
+        while self._memory.has_work_under_way:
             assert self._woken.acquire(timeout=60)
             result = self.once(now)
         return result

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from releasefeed.api.facts import ClusterFacts
+from releasefeed.api.left_out import LeftOut
 from releasefeed.api.model import Model
 from releasefeed.api.plan import Plan
 
@@ -47,6 +48,9 @@ class Checkpoint(Model):
     highest: str | None = Field(None, description="The source's highest stable release, kept or not.")
     gaps: list[Gap] = Field(
         default_factory=list, description="Runs of releases that limit or range leave out."
+    )
+    left_out: list[LeftOut] = Field(
+        default_factory=list, description="What the source holds that was not read."
     )
 
 

@@ -13,7 +13,6 @@ from releasefeed.cluster.client import Cluster, ClusterError
 from releasefeed.cluster.feeds import Feed, Superseded, read_feed
 from releasefeed.cluster.lease import Lease
 from releasefeed.cluster.reads import Fingerprints, RecordingCluster, Snapshot
-from releasefeed.controller.comparisons import Comparisons
 from releasefeed.controller.conditions import mark_unattended
 from releasefeed.controller.events import announce_status
 from releasefeed.controller.logs import current_feed
@@ -133,7 +132,7 @@ class Controller:
         if tracked is None or (tracked.uid, tracked.term) != (feed.uid, self._lease.term):
             self._forget(key)
             workers = replace(self._reconciler.workers, wake=partial(self._wake, key))
-            tracked = _Tracked(feed.uid, self._lease.term, workers, FeedMemory(Comparisons(workers)))
+            tracked = _Tracked(feed.uid, self._lease.term, workers, FeedMemory.blank(workers))
             self._tracked[key] = tracked
         return tracked
 

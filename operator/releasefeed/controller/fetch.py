@@ -6,35 +6,25 @@ A source that is slow or costly thus holds up neither other feeds nor its own fe
 import time
 from collections.abc import Mapping
 from concurrent.futures import wait
-from dataclasses import dataclass
 
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.status import Checkpoint
-from releasefeed.api.versions import Version
-from releasefeed.cluster.feeds import Feed, read_secret
+from releasefeed.cluster.client import Cluster
+from releasefeed.cluster.feeds import Feed, read_config_map, read_secret
+from releasefeed.controller.state import SyncInputs
 from releasefeed.controller.workers import Workers
-from releasefeed.net.credentials import Credentials
 from releasefeed.net.network import Network
 from releasefeed.pipeline.checkpoints import OpenSource
 from releasefeed.pipeline.fetching import Fetched, fetch_releases
+from releasefeed.sources.credentials import credentials_from_secret
 
 _QUICK_SECONDS = 1.5
 _SLOW_ANSWER_SECONDS = 0.3
 
 
-@dataclass(frozen=True)
-class Trigger:
-    """A change in any of these calls for a sync at once."""
-
-    generation: int
-    request: str | None
-    config_map: int  # a hash of its data
-
-
-@dataclass(frozen=True)
-class SyncInputs:
-    trigger: Trigger
-    installed: Version | None  # decides which releases are kept
+def read_notes_config_map(cluster: Cluster, namespace: str, spec: FeedSpec) -> Mapping[str, bytes]:
+    location = spec.source.config_map
+    return read_config_map(cluster, namespace, location.name) if location else {}
 
 
 def open_feed_source(
@@ -43,7 +33,7 @@ def open_feed_source(
     credentials = None
     if reference := spec.source.secret_ref:
         secret = read_secret(feed.cluster, feed.namespace, reference.name)
-        credentials = Credentials.from_secret(secret, reference.name, spec.source)
+        credentials = credentials_from_secret(secret, reference.name, spec.source)
     return OpenSource(spec, network.session(credentials), config_map)
 
 

@@ -21,16 +21,18 @@ from releasefeed.api.sizes import encoded_size, fit_plan, stored_size
 from releasefeed.api.status import ConditionType, FeedStatus
 from releasefeed.api.versions import Version
 from releasefeed.cluster.client import Cluster
-from releasefeed.cluster.feeds import Feed, read_config_map
+from releasefeed.cluster.feeds import Feed
 from releasefeed.controller import conditions
+from releasefeed.controller.fetch import read_notes_config_map
 from releasefeed.controller.memory import FeedMemory
 from releasefeed.controller.retry import Retry, failures_as_feed_errors
+from releasefeed.controller.state import FeedState
 from releasefeed.controller.store import FeedReleases
-from releasefeed.controller.sync import FeedState, sync_releases
+from releasefeed.controller.sync import sync_releases
 from releasefeed.controller.workers import Workers
 from releasefeed.net.network import Network
 from releasefeed.pipeline.checkpoints import config_map_digest
-from releasefeed.pipeline.comparing import hops_of, pairs_to_compare
+from releasefeed.pipeline.comparing import pairs_to_compare
 from releasefeed.pipeline.live import ClusterView, installed_version
 from releasefeed.pipeline.staleness import failing, stale
 from releasefeed.upgrade.coverage import unstored
@@ -74,8 +76,7 @@ class Reconciler:
             return Reconciled(status, delay=0)
         is_retry = now >= memory.retry.at
         if is_retry:
-            memory.retry = memory.retry.begun()
-            memory.comparisons.retry()
+            memory.begin_retry()
         spec = None
         try:
             with failures_as_feed_errors():
@@ -86,7 +87,7 @@ class Reconciler:
             _report_failure(feed, status, error, now)
             outcome = SyncOutcome(0, error)
         memory.source = status.of_source()
-        if memory.retry.at == math.inf and not (memory.fetch or memory.comparisons.are_running):
+        if memory.retry.at == math.inf and not memory.has_work_under_way:
             memory.retry = Retry()
         interval = spec.interval_seconds if spec else None
         return Reconciled(status, _next_due(memory, interval, now) - now, interval, outcome)
@@ -109,7 +110,7 @@ class Reconciler:
                 conditions.mark_progressing(status, feed.generation, now)
             return None
         error = memory.last_sync.error if memory.last_sync else None
-        plan_is_final = _compare(state, memory, now, can_download=error is None)
+        plan_is_final = self._compare(state, memory, now, can_download=error is None)
         self._plan(state, installed, _unchecked(state, memory, error, now))
         if plan_is_final and not memory.fetch:
             status.last_handled_request = feed.request
@@ -119,10 +120,28 @@ class Reconciler:
     def _observe(
         self, feed: Feed, spec: FeedSpec, status: FeedStatus, installed: Version | Unchecked
     ) -> FeedState:
-        location = spec.source.config_map
-        config_map = read_config_map(self.cluster, feed.namespace, location.name) if location else {}
+        config_map = read_notes_config_map(self.cluster, feed.namespace, spec)
         running = installed if isinstance(installed, Version) else None
         return FeedState(feed, spec, status, FeedReleases(feed, spec, status), config_map, running)
+
+    def _compare(self, state: FeedState, memory: FeedMemory, now: float, *, can_download: bool) -> bool:
+        """Stores the comparisons that have ended, and starts more. True if the plan waits for none."""
+        spec, comparisons, hops = state.spec, memory.comparisons, state.hops_from(state.running)
+        if results := comparisons.collect():
+            state.releases.record(results, hops)
+        for error in (*(result.error for result in results), memory.bundled.collect(state)):
+            if error and error.transient:
+                memory.retry = memory.retry.after(error, spec.interval_seconds, now)
+        if not can_download:
+            return True
+        bundled_are_read = not hops or memory.bundled.start(state, hops, self.network)
+        if not spec.crds:
+            return bundled_are_read
+        for_plan, for_releases = pairs_to_compare(
+            spec, state.releases.by_version, hops, was_requested=comparisons.were_requested
+        )
+        comparisons.start(for_plan, for_releases)
+        return bundled_are_read and not comparisons.untried(for_plan)
 
     def _plan(self, state: FeedState, installed: Version | Unchecked, unchecked: list[Unchecked]) -> None:
         feed, status = state.feed, state.status
@@ -141,6 +160,8 @@ class Reconciler:
                 cluster=facts or ClusterFacts(),
                 examine=view.examine,
                 unchecked=unchecked,
+                left_out=status.checkpoint.left_out if status.checkpoint else (),
+                name=feed.name,
             )
         )
         status.upgrade, status.cluster = None, facts
@@ -157,26 +178,6 @@ def _releases_above(running: Version, releases: Iterable[Release]) -> int:
 def _was_ready(feed: Feed, status: FeedStatus) -> bool:
     ready = status.condition(ConditionType.READY)
     return status.observed_generation == feed.generation and ready is not None and ready.status == "True"
-
-
-def _compare(state: FeedState, memory: FeedMemory, now: float, *, can_download: bool) -> bool:
-    """Stores the comparisons that have ended, and starts more. True if the plan waits for none."""
-    spec, comparisons = state.spec, memory.comparisons
-    results = comparisons.collect()
-    if not spec.crds:
-        return True
-    hops = hops_of(spec, state.releases.by_version.values(), state.running)
-    state.releases.record(results, hops)
-    for error in (result.error for result in results):
-        if error and error.transient:
-            memory.retry = memory.retry.after(error, spec.interval_seconds, now)
-    if not can_download:
-        return True
-    for_plan, for_releases = pairs_to_compare(
-        spec, state.releases.by_version, hops, was_requested=comparisons.were_requested
-    )
-    comparisons.start(for_plan, for_releases)
-    return not comparisons.untried(for_plan)
 
 
 def _unchecked(state: FeedState, memory: FeedMemory, error: FeedError | None, now: float) -> list[Unchecked]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from releasefeed.api.bundled import BundledChanges
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.release import Release
 from releasefeed.api.sizes import fit_release
@@ -41,11 +42,14 @@ class FeedReleases:
         """Gives what finds the CRDs of the releases that are now stored."""
         status, stored = self._status, self.by_version
         checkpoint = status.checkpoint or Checkpoint()
-        withdrawn = opened.withdrawn(fetched, checkpoint, stored, installed)
+        kept = opened.lost_and_needed(fetched, checkpoint, stored, installed)
         outage = outage_in(fetched)
         if outage and any(not release.unread_guides for release in stored.values()):
             raise outage  # Writing on would strip stored releases of their guides' findings.
-        releases = [*fetched.releases, *withdrawn]
+        for release in fetched.releases:
+            if before := stored.get(release.semver):
+                release.bundled = before.bundled  # until it is read again
+        releases = [*fetched.releases, *kept]
         if finder := fetched.finder and fetched.finder.naming(releases):
             finder.attach(fetched.releases, stored.values())
         is_news = self._news_test(checkpoint)
@@ -60,13 +64,21 @@ class FeedReleases:
         return finder
 
     def record(self, results: list[ComparisonResult], hops: list[Pair]) -> None:
-        were_intact, releases, changed = self.are_intact, self.by_version, set()
-        for result in results:
-            if release := releases.get(result.pair.new):
-                record(result, release, ends_hop=result.pair in hops)
-                releases[result.pair.new] = fit_release(release)
-                changed.add(result.pair.new)
-        self._store.save(releases[version] for version in changed)
+        stored = [result for result in results if result.pair.new in self.by_version]
+        for result in stored:
+            record(result, self.by_version[result.pair.new], ends_hop=result.pair in hops)
+        self._write_changed({result.pair.new for result in stored})
+
+    def record_bundled(self, hop_end: Version, changes: list[BundledChanges]) -> None:
+        if release := self.by_version.get(hop_end):
+            release.bundled = changes or None
+            self._write_changed({hop_end})
+
+    def _write_changed(self, versions: set[Version]) -> None:
+        were_intact = self.are_intact
+        fitted = {version: fit_release(self.by_version[version]) for version in versions}
+        self.by_version.update(fitted)
+        self._store.save(fitted.values())
         if were_intact and self._status.checkpoint:
             self._status.checkpoint.inventory = self._store.inventory
 

@@ -12,9 +12,7 @@ from releasefeed.api.versions import Version
 from releasefeed.net.session import Session
 from releasefeed.pipeline.fetching import Fetched
 from releasefeed.pipeline.revisions import reader_revision
-from releasefeed.sources.configmap import ConfigMapNotes
 from releasefeed.sources.factory import open_source
-from releasefeed.sources.source import Source
 from releasefeed.upgrade.route import find_route, stability_of
 
 
@@ -30,19 +28,14 @@ def outage_in(fetched: Fetched) -> FeedError | None:
 class OpenSource:
     def __init__(self, spec: FeedSpec, session: Session, config_map: Mapping[str, bytes]) -> None:
         self.spec, self.session, self._config_map = spec, session, config_map
-        location = spec.source.config_map
-        self.source: Source = (
-            ConfigMapNotes(location.name, config_map, location.key, session)
-            if location
-            else open_source(spec.source, session)
-        )
+        self.source = open_source(spec.source, session, config_map)
 
     def is_unchanged_since(self, checkpoint: Checkpoint, installed: Version | None) -> bool:
         if checkpoint.inputs != self._inputs(installed):
             return False
         return self.spec.source.config_map is not None or self.session.unchanged(checkpoint.validators)
 
-    def withdrawn(
+    def lost_and_needed(
         self,
         fetched: Fetched,
         checkpoint: Checkpoint,
@@ -57,7 +50,12 @@ class OpenSource:
         if installed is None:
             return []
         route = find_route(self.spec, stability_of(fetched.releases), installed)
-        return [stored[each].model_copy(update={"withdrawn": True}) for each in lost if route.needs(each)]
+        # One that may be among what was left out is kept as it is.
+        return [
+            stored[each].model_copy(update={"withdrawn": fetched.lacks(each) or stored[each].withdrawn})
+            for each in lost
+            if route.needs(each)
+        ]
 
     def _require_whole_answer(self, lost: list[Version]) -> None:
         if self.session.may_be_cut:
@@ -85,6 +83,7 @@ class OpenSource:
             installed=installed.text if installed else None,
             highest=fetched.highest.text,
             gaps=fetched.gaps,
+            left_out=fetched.left_out,
         )
 
     def _inputs(self, installed: Version | None) -> str:

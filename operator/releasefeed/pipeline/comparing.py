@@ -199,6 +199,11 @@ def pairs_for_plan(
     return list(dict.fromkeys(pairs))
 
 
+def may_be_replaced(spec: FeedSpec) -> bool:
+    """Unseen, that is. A list of releases shows a change to an asset, but GitLab's are links."""
+    return spec.source.gitlab is not None or not all(location.asset for location in spec.crds)
+
+
 def pairs_to_compare(
     spec: FeedSpec, releases: Mapping[Version, Release], hops: Sequence[Pair], *, was_requested: bool
 ) -> tuple[list[Pair], list[Pair]]:
@@ -206,8 +211,7 @@ def pairs_to_compare(
     offered = {version: release for version, release in releases.items() if not release.withdrawn}
     for_plan = pairs_for_plan(releases, hops, retry_all=was_requested)
     for_releases = pairs_for_releases(offered, retry_all=was_requested)
-    # A forge's list of releases shows a change to an asset, but GitLab's are only links.
-    if spec.source.gitlab or not all(location.asset for location in spec.crds):
+    if may_be_replaced(spec):
         for_plan += hops
         for_releases += [own_pair(release) for release in offered.values() if was_requested]
     return list(dict.fromkeys(for_plan)), list(dict.fromkeys(for_releases))

@@ -12,6 +12,10 @@ NOTES = """\
 
 - The `--legacy` flag has been removed.
 
+### Security
+
+- Fix CVE-2026-12345 in the webhook server.
+
 ## v1.1.0
 
 ### Features

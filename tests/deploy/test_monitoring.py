@@ -50,7 +50,9 @@ def scrape(control_plane):
 
     with GitHubServer() as github, Operator(control_plane.kubeconfig, *flags):
         missing = widget_feed(namespace, "missing", source=github.source("acme/missing"))
-        control_plane.apply(widget_notes(namespace), widget_feed(namespace, "widget", "v1.2.0"), missing)
+        # This preset knows how long a series is supported.
+        planned = widget_feed(namespace, "widget", "v1.2.0", provider="cert-manager")
+        control_plane.apply(widget_notes(namespace), planned, missing)
         for name in ("widget", "missing"):
             Feed(control_plane, namespace, name).until()
         text = wait_until(with_both_feeds)
@@ -86,6 +88,19 @@ def test_the_alerts_and_the_dashboard_name_only_metrics_that_exist(monitoring, s
     named = set(re.findall(r"\b(?:releasefeed|process)_\w+", str(monitoring)))
     assert len(named) > 10
     assert named <= {sample.name for sample in samples_of(scrape)}
+
+
+def test_the_reasons_to_upgrade_are_exposed(scrape):
+    values = {each.name: each.value for each in samples_of(scrape) if each.labels.get("feed") == "widget"}
+    assert (values["releasefeed_feed_unsupported"], values["releasefeed_feed_security_fixes"]) == (1, 1)
+
+
+def test_the_docs_list_every_alert(monitoring):
+    (group,) = monitoring["PrometheusRule", "releasefeed"]["spec"]["groups"]
+    listed = re.findall(
+        r"^\| `(ReleaseFeed\w+)`", (REPOSITORY / "docs/monitoring.md").read_text(), re.MULTILINE
+    )
+    assert sorted(listed) == sorted(rule["alert"] for rule in group["rules"])
 
 
 def test_the_docs_list_every_metric(scrape):

@@ -468,6 +468,33 @@ spec:
                         highest:
                           description: The last release of the run.
                           type: string
+                  leftOut:
+                    description: What the source holds that was not read.
+                    type: array
+                    items:
+                      type: object
+                      required:
+                      - id
+                      - message
+                      properties:
+                        id:
+                          description: A hash of what it is.
+                          type: string
+                        message:
+                          description: What it is, and why it was left out.
+                          type: string
+                        lowest:
+                          description: 'The lowest version that it may be about. Default: any.'
+                          type: string
+                        highest:
+                          description: 'The highest version that it may be about. Default: any.'
+                          type: string
+                        mayBeRelease:
+                          description: True if it may be a release of its own, and so a newer target.
+                          type: boolean
+                        readInto:
+                          description: The release that holds it, where it is about earlier ones too.
+                          type: string
               observedGeneration:
                 description: The generation of the spec that the last sync ended on.
                 type: integer

@@ -11,7 +11,7 @@ from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import CrdLocation, GuideLocation
 from releasefeed.api.limits import NOTES_BYTES
 from releasefeed.sources.configmap import ConfigMapNotes
-from releasefeed.sources.local import LocalNotes, files_under, local_crds
+from releasefeed.sources.local import LocalNotes, local_crds
 from releasefeed.sources.source import DocumentType
 
 ANYWHERE = CrdLocation(asset="ignored.yaml")
@@ -131,14 +131,6 @@ def test_local_crds_are_all_that_names_the_version(tmp_path):
     ]
     with pytest.raises(FeedError, match=r"no manifests for v1\.0\.1"):
         local_crds(tmp_path, "v1.0.1")
-
-
-def test_files_under(tmp_path):
-    write(tmp_path, dict.fromkeys(["b.YAML", "a/c.yaml", ".git/d.yaml", "e.txt"], ""))
-    assert files_under(tmp_path, [".yaml"]) == [tmp_path / "a/c.yaml", tmp_path / "b.YAML"]
-    assert files_under(tmp_path / "e.txt", [".yaml"]) == [tmp_path / "e.txt"]
-    with pytest.raises(FeedError, match="cannot read"):
-        files_under(tmp_path / "gone", [".yaml"])
 
 
 def test_the_corpus(corpus):

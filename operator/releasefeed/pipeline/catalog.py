@@ -12,7 +12,8 @@ from releasefeed.api.text import printable, shorten
 from releasefeed.api.versions import Version, parse_version
 from releasefeed.pipeline.guides import Guides, Part
 from releasefeed.pipeline.left_out import LeftOutLog
-from releasefeed.pipeline.prefixes import prefix_and_version
+from releasefeed.pipeline.prefixes import may_be_ours, prefix_and_version
+from releasefeed.sources.sites import repository_page
 from releasefeed.sources.source import Asset, Document, DocumentType
 from releasefeed.upgrade.route import Stability, find_route
 
@@ -97,22 +98,28 @@ class Catalog:
     def _add_forge_releases(self, releases: list[Document]) -> None:
         prefix = self._spec.versions.tag_prefix
         found: list[tuple[Version, str, Document]] = []
-        others: list[tuple[str, Version, Document]] = []
+        others: dict[str, dict[Version, Document]] = defaultdict(dict)  # by prefix
         for document in releases:
             tag = document.tag or ""
             if tag.startswith(prefix) and (version := parse_version(tag.removeprefix(prefix))):
                 found.append((version, tag, document))
             elif parts := prefix_and_version(tag):
-                others.append((*parts, document))
+                others[parts[0]][parts[1]] = document
         # Beside v1.2.3, the tag v1.2 floats.
         numbered = {version.series for version, _, _ in found if len(version.numbers) > 2}
         found = [each for each in found if len(each[0].numbers) > 2 or each[0].series not in numbered]
         for version, tag, document in found:
             self._add(version, tag, document)
         self.skipped = len(releases) - len(found)
-        counts = Counter(other for other, _, _ in others if other != prefix)
+        counts = Counter({other: len(line) for other, line in others.items() if other != prefix})
         self.other_prefixes = sorted(printable(each) for each, _ in counts.most_common(10))
-        for _, version, document in self.left_out.of_this_product(others, self.entries):
+        product = repository_page(self._spec).rpartition("/")[2]
+        for other, line in others.items():
+            if may_be_ours(other, line, prefix, self.entries, product):
+                self._add_other_tags(line)
+
+    def _add_other_tags(self, releases: Mapping[Version, Document]) -> None:
+        for version, document in releases.items():
             if version in self.entries:  # tagged twice
                 self.entries[version].parts.append(document)
             else:

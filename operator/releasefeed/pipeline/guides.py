@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from releasefeed.api.suffixes import NOTES_SUFFIXES
 from releasefeed.api.versions import Version, parse_version
-from releasefeed.pipeline.changelog import ChangelogRelease
+from releasefeed.notes.reader import ChangelogRelease
 from releasefeed.pipeline.left_out import LeftOutLog
 from releasefeed.sources.source import Document, DocumentType
 

@@ -1,9 +1,7 @@
 """Keeping account of what a source has and no release holds. `api.left_out` holds that against a plan."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from statistics import median_low
-from typing import TypeVar
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import FeedSpec
@@ -11,14 +9,12 @@ from releasefeed.api.ids import finding_id
 from releasefeed.api.left_out import LeftOut
 from releasefeed.api.text import counted, printable, shorten
 from releasefeed.api.versions import Version, parse_version, version_of
-from releasefeed.notes.reader import read_notes
-from releasefeed.pipeline.changelog import ChangelogRelease, read_changelog
-from releasefeed.pipeline.prefixes import is_respelling, may_be_renamed
+from releasefeed.notes.reader import ChangelogRelease, read_changelog, read_notes
+from releasefeed.pipeline.prefixes import names_a_side_product
 from releasefeed.sources.filenames import suggests_a_guide, suggests_notes
 from releasefeed.sources.sites import repository_page
 from releasefeed.sources.source import Document, DocumentType
 
-_T = TypeVar("_T")
 _MOST_STORED = 100
 _LAST_PATCH = 999_999
 
@@ -75,32 +71,16 @@ class LeftOutLog:
             return None
         if not log.releases or document.type is DocumentType.INDEX:
             return log.releases
-        numbered = [(each.prefix, each.version, each) for each in log.left_out if each.version]
-        ours = self.of_this_product(numbered, {release.version for release in log.releases})
-        for stray in [*(each for each in log.left_out if not each.version), *(each for _, _, each in ours)]:
+        for stray in log.left_out:
+            if stray.version and names_a_side_product(stray.heading, self._prefix):
+                continue
             self.add(
                 f"{document.path} {stray.heading}",
-                f"the text under {shorten(stray.heading, 100)!r} in {document.name} is part of no release",
+                f"the text under {stray.heading!r} in {document.name} is part of no release",
                 stray.version,
                 may_be_release=document.type is DocumentType.NOTES and stray.version is not None,
             )
         return log.releases
-
-    def of_this_product(
-        self, others: Iterable[tuple[str, Version, _T]], ours: Collection[Version]
-    ) -> list[tuple[str, Version, _T]]:
-        """Of tags or headings with other prefixes, those that nothing shows to be another product's."""
-        by_prefix: dict[str, list[tuple[str, Version, _T]]] = defaultdict(list)
-        for other in others:
-            by_prefix[other[0]].append(other)
-        product = self._repository.rpartition("/")[2]
-        return [
-            other
-            for prefix, line in by_prefix.items()
-            if is_respelling(prefix, self._prefix, product)
-            or may_be_renamed(prefix, self._prefix, [version for _, version, _ in line], ours)
-            for other in line
-        ]
 
     def other_tag(self, release: Document, version: Version) -> None:
         message = f"{release.name} was left out, since its tag is not spelt as the others are"

@@ -21,21 +21,22 @@ def prefix_and_version(tag: str) -> tuple[str, Version] | None:
     return (_FIRST_NUMBER.split(tag)[0], version) if version else None
 
 
-def is_respelling(prefix: str, own: str, product: str) -> bool:
-    """`release-` and `widget_` say no more than no prefix does, in a repository called widget."""
-    return _words(prefix) == _words(own) or (not _words(own) and _words(prefix) == _words(product))
+def names_a_side_product(tag_or_heading: str, own: str) -> bool:
+    prefix = _FIRST_NUMBER.split(tag_or_heading)[0]
+    return any(map(_SIDE_PRODUCT.fullmatch, _words(prefix) ^ _words(own)))
 
 
-def may_be_renamed(prefix: str, own: str, theirs: Collection[Version], ours: Collection[Version]) -> bool:
-    """True if `theirs` take up the numbering where `ours` leave it off, or fill a gap in it."""
+def may_be_ours(
+    prefix: str, theirs: Collection[Version], own: str, ours: Collection[Version], product: str
+) -> bool:
+    """True if it is `own` spelt otherwise, or `theirs` take up the numbering where `ours` leave it."""
     words, own_words = _words(prefix), _words(own)
+    # In a repository called widget, `release-` and `widget_` say no more than no prefix does.
+    if words == own_words or (not own_words and words == _words(product)):
+        return True
     # A feed that names its product has chosen it from among the repository's others.
     is_sibling = bool(words and own_words and words.isdisjoint(own_words))
-    if (
-        is_sibling
-        or any(map(_SIDE_PRODUCT.fullmatch, words ^ own_words))
-        or any(each in ours for each in theirs)
-    ):
+    if is_sibling or names_a_side_product(prefix, own) or any(each in ours for each in theirs):
         return False
     return any(_follows(min(theirs), version) for version in ours)
 

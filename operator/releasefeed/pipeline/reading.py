@@ -69,7 +69,7 @@ class ReleaseReader:
         try:
             if part.type is DocumentType.GUIDE:
                 return self._guide(part, version)
-            return read_notes(part.read(), version=version, url=part.url)[0]
+            return read_notes(part.read(), version=version, url=part.url, repository=self._repository)[0]
         except FeedError as error:
             if error.transient:
                 raise
@@ -78,7 +78,7 @@ class ReleaseReader:
 
     def _guide(self, guide: Part, version: str) -> Release:
         if isinstance(guide, Document):
-            return read_guide(guide.read(), version=version, url=guide.url)
+            return read_guide(guide.read(), version=version, url=guide.url, repository=self._repository)
         # A guide tells some of what changed and not all, so it must not pass for notes.
         return guide.read().model_copy(update={"changes": [], "changes_since": None})
 

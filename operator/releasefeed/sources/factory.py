@@ -14,7 +14,7 @@ from releasefeed.sources.github import GitHub
 from releasefeed.sources.gitlab import GitLab
 from releasefeed.sources.hosts import api_url
 from releasefeed.sources.http import HttpNotes
-from releasefeed.sources.local import LocalNotes, local_crds
+from releasefeed.sources.local import local_crds
 from releasefeed.sources.source import Asset, Document, Source
 
 
@@ -37,17 +37,12 @@ def open_for_user(
     spec: FeedSpec,
     network: UserNetwork,
     *,
-    notes: str | None = None,
     crds: Path | None = None,
     config_map: Callable[[str], Mapping[str, bytes]],
 ) -> Source:
-    """A source as a command opens it: `--notes` and `--crds` take the place of the spec's locations."""
-    source: Source
-    if notes:
-        source = LocalNotes(notes)
-    else:
-        data = config_map(spec.source.config_map.name) if spec.source.config_map else None
-        source = open_source(spec.source, network.session(credentials_from_environment(spec.source)), data)
+    """A source as a command opens it: `--crds` takes the place of the spec's locations."""
+    data = config_map(spec.source.config_map.name) if spec.source.config_map else None
+    source = open_source(spec.source, network.session(credentials_from_environment(spec.source)), data)
     return _WithLocalCrds(source, crds) if crds else source
 
 

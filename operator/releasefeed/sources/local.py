@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -77,13 +77,6 @@ def _holds_crds_of(name: str, wanted: Version) -> bool:
     """v1.2.0-core.yaml is a part of v1.2.0. Notes may share the folder."""
     version = None if name.lower().endswith(NOTES_SUFFIXES) else filenames.version_of_any_file(name)
     return version is not None and upstream_version(version, [wanted]) == wanted
-
-
-def files_under(path: Path, suffixes: Collection[str]) -> list[Path]:
-    """`path` itself if it is a file; else the files below it with those suffixes, hidden ones aside."""
-    if not _is_folder(path):
-        return [path]
-    return [file for file in _walk(path) if file.name.lower().endswith(tuple(suffixes))]
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:

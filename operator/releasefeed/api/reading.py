@@ -17,6 +17,7 @@ class Effect(StrEnum):
     RESTRICTS = "Restricts"
     ADDS = "Adds"
     ANNOUNCES = "Announces"
+    REVERTS = "Reverts"
     OTHER = "Other"
 
 
@@ -30,7 +31,8 @@ class Reading(Model):
         None, description="True if it reads as a change to Go code, unless a name shows otherwise."
     )
     about_shape: bool | None = Field(None, description="True if it tells how an API's fields are laid out.")
-    each_upgrade: bool | None = Field(None, description="True for a step that every upgrade needs anew.")
+    one_minor_at_a_time: bool | None = Field(None, description="True if it only says to skip no minor.")
+    core_version: str | None = Field(None, description="The Cluster API that it is now built against.")
     kubernetes_minimum: str | None = Field(None, description="The minimum that is all that it states.")
 
 

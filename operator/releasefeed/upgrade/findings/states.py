@@ -1,96 +1,145 @@
-"""Whether a change blocks the upgrade: acknowledged, harmless here, advisory or open."""
+"""The state of one mention. Each way out needs evidence, and whatever none settles stays open."""
 
-import difflib
-from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from releasefeed.api.affected import Affected
-from releasefeed.api.feed import Acknowledgement, UpgradeSpec
-from releasefeed.api.finding import Migration
-from releasefeed.api.planned import FindingType, FullFinding, State
+from releasefeed.api.finding import Audience
+from releasefeed.api.planned import FindingType, Ground, State
+from releasefeed.api.presets import Preset, contracts_accepted_by
+from releasefeed.api.reading import Effect
+from releasefeed.api.subjects import Affects, Subject, SubjectType
+from releasefeed.api.text import counted, shorten
 from releasefeed.api.versions import Version, parse_version
+from releasefeed.upgrade.findings.evidence import HopEvidence
 from releasefeed.upgrade.findings.mentions import Mention
+from releasefeed.upgrade.findings.resolution import Resolution, is_only_read
 
-_URGENCY = {state: rank for rank, state in enumerate(State)}
+_IN_A_CONTROLLER = (SubjectType.FLAG, SubjectType.FEATURE_GATE, SubjectType.VARIABLE, SubjectType.ENVIRONMENT)
+# What a lookup can settle. Of any other effect, it is not known whom it hits.
+_PLAIN_EFFECTS = (Effect.REMOVES, Effect.RENAMES, Effect.DEFAULTS, Effect.REQUIRES)
 
 
-class StateRules:
-    def __init__(self, upgrade: UpgradeSpec) -> None:
-        self._upgrade = upgrade
-        self._acknowledged = {
-            (each.id, parse_version(each.release or "")): each for each in upgrade.acknowledged
-        }
-        self._used: set[tuple[str | None, Version | None]] = set()
-        self._seen_ids: set[str] = set()
+class Ruling(NamedTuple):
+    state: State
+    reason: Ground | None = None
+    why: str | None = None
 
-    def waiver(self, release: Version) -> Acknowledgement | None:
-        """The acknowledgement of a release's notes as a whole."""
-        return self._use(None, release)
 
-    def judge(
-        self,
-        mentions: Sequence[Mention],
-        *,
-        affected: Affected | None = None,
-        advisory: str | None = None,
-        also_in: Collection[Version] = (),
-    ) -> FullFinding:
-        """One change takes the most pressing state among its mentions.
+def advisory(reason: Ground, why: str) -> Ruling:
+    return Ruling(State.ADVISORY, reason, why)
 
-        `also_in` are further releases that an acknowledgement of it may name.
-        """
-        self._seen_ids.update(mention.finding.id for mention in mentions)
-        matches = [
-            self._use(mention.finding.id, release)
-            for mention in mentions
-            for release in (None, mention.release, *also_in)
-        ]
-        by_id = next(filter(None, matches), None)
-        outcomes = [(*self._state(mention, by_id, affected, advisory), mention) for mention in mentions]
-        state, why, shown = min(
-            outcomes, key=lambda each: (_URGENCY[each[0]], bool(each[2].release.prerelease))
-        )
-        # Where one entry is both a breaking change and a migration, its steps come along.
-        steps = next((each.finding for each in mentions if isinstance(each.finding, Migration)), None)
-        return FullFinding(
-            **(vars(steps or shown.finding) | vars(shown.finding)),
-            release=shown.release.text,
-            type=shown.type,
-            state=state,
-            why=why,
-            affected=affected,
-        )
 
-    def unused(self, installed: Version, target: Version) -> list[str]:
-        """A message for each acknowledgement that matched nothing, and so may be mistyped."""
-        messages = []
-        for finding_id, release in self._acknowledged:
-            if (finding_id, release) in self._used or (release and not installed < release <= target):
-                continue
-            if finding_id is None:
-                messages.append(f"the acknowledged release {release} is not a release of this feed")
-            elif finding_id in self._seen_ids:
-                messages.append(f"the acknowledged id {finding_id} is not a finding of release {release}")
-            else:
-                similar = difflib.get_close_matches(finding_id, sorted(self._seen_ids)[:2000], 1, 0.7)
-                hint = f"did you mean {similar[0]}?" if similar else "it is mistyped, or no longer needed"
-                messages.append(f"the acknowledged id {finding_id} matches no finding of this plan; {hint}")
-        return messages
+def rule_on_exact(mention: Mention, affected: Affected | None) -> Ruling:
+    """For a finding from the CRDs or the components."""
+    finding = mention.finding
+    if affected and affected.proved_none and not (finding.truncated or finding.informational):
+        return Ruling(State.NOT_AFFECTED, Ground.NOT_HIT, "no object is hit")
+    if finding.informational:
+        return advisory(Ground.INFORMATIONAL, "it changes nothing that exists")
+    return _as_the_notes_say(mention) or _open(affected)
 
-    def _use(self, finding_id: str | None, release: Version | None) -> Acknowledgement | None:
-        self._used.add((finding_id, release))
-        return self._acknowledged.get((finding_id, release))
 
-    def _state(
-        self, mention: Mention, by_id: Acknowledgement | None, affected: Affected | None, advisory: str | None
-    ) -> tuple[State, str | None]:
-        finding = mention.finding
-        from_notes = finding.basis.from_notes and mention.type != FindingType.REQUIREMENT
-        if acknowledgement := by_id or (from_notes and self.waiver(mention.release)):
-            return State.ACKNOWLEDGED, acknowledgement.reason or None
-        if affected and affected.proved_none and not (finding.truncated or finding.informational):
-            return State.NOT_AFFECTED, "no object is hit"
-        if why := advisory or mention.why_harmless:
-            return State.ADVISORY, why
-        if finding.basis not in self._upgrade.fail_on:
-            return State.ADVISORY, f"{finding.basis} is not in failOn"
-        return State.OPEN, None
+class NoteRules:
+    """For the entries of one hop's notes."""
+
+    def __init__(self, hop: HopEvidence, preset: Preset | None, kubernetes: Version | None) -> None:
+        self._hop, self._kubernetes = hop, kubernetes
+        held = {part for container in hop.containers for part in container.workload.lower().split("-")}
+        others = preset.other_components if preset and hop.containers else []
+        self._other_components = {name.lower() for name in others} - held
+
+    def subjects_to_look_up(self, mention: Mention, resolution: Resolution) -> list[Subject]:
+        if self._provisional(mention, resolution) is None:
+            return resolution.subjects
+        # Only what the cluster sets can overturn it, and only where there is a manifest to look by.
+        can_look = {True: bool(self._hop.containers), False: self._hop.is_compared}
+        return [each for each in resolution.settable if can_look[each.type in _IN_A_CONTROLLER]]
+
+    def rule_on(self, mention: Mention, resolution: Resolution, affected: Affected | None) -> Ruling:
+        """`affected` is None where nothing was looked up."""
+        if mention.is_optional:
+            return advisory(Ground.OPTIONAL, "optional")
+        if provisional := self._provisional(mention, resolution):
+            is_in_doubt = (
+                provisional.reason == Ground.ANNOUNCEMENT and mention.is_demanding and resolution.settable
+            )
+            return provisional if (affected.proved_none if affected else not is_in_doubt) else _open(affected)
+        if not (affected and affected.proved_none):
+            return _open(affected)
+        names = _listed(resolution.subjects)
+        if doubt := _why_unsettled(mention, resolution):
+            return Ruling(State.OPEN, why=f"nothing here is hit through {names}, but {doubt}")
+        takes_default = any(each.affects == Affects.UNSET for each in resolution.subjects)
+        why = f"nothing here leaves {names} unset" if takes_default else f"nothing here uses {names}"
+        return Ruling(State.NOT_AFFECTED, Ground.NOT_HIT, why)
+
+    def _provisional(self, mention: Mention, resolution: Resolution) -> Ruling | None:
+        """Why it is advisory, unless the cluster sets one of its subjects."""
+        reading = mention.reading
+        if stated := _as_the_notes_say(mention):
+            return stated
+        if reading.scopes and {scope.lower() for scope in reading.scopes} & self._other_components:
+            others = [scope for scope in reading.scopes if scope.lower() in self._other_components]
+            if len(others) == len(reading.scopes) or reading.scopes[0] in others:
+                return advisory(
+                    Ground.OTHER_COMPONENT, f"about {others[0]}, which this manifest does not hold"
+                )
+        if reading.effect == Effect.ANNOUNCES and reading.complete and resolution.is_whole:
+            return advisory(Ground.ANNOUNCEMENT, "it only announces a later removal")
+        if reading.about_code and resolution.absent and not (resolution.uncertain or resolution.settable):
+            why = f"{', '.join(resolution.absent[:3])}: in neither release's CRDs or components, so Go code"
+            return advisory(Ground.DEVELOPERS, shorten(why, 200))
+        return self._as_met(mention)
+
+    def _as_met(self, mention: Mention) -> Ruling | None:
+        reading, start, end = mention.reading, self._hop.start.series, self._hop.end.series
+        minimum = parse_version(reading.kubernetes_minimum or "")
+        if minimum and self._kubernetes and minimum <= self._kubernetes:
+            return advisory(Ground.ALREADY_MET, "this cluster meets it")
+        if reading.one_minor_at_a_time and start[0] == end[0] and end[1] - start[1] <= 1:
+            return advisory(Ground.ALREADY_MET, "this hop skips no minor version")
+        if core := parse_version(reading.core_version or ""):
+            before = parse_version(f"{core.series[0]}.{max(core.series[1] - 1, 0)}") or core
+            if contracts_accepted_by(before) == contracts_accepted_by(core):
+                why = "a Go dependency; the Cluster API that it needs is a requirement of its own"
+                return advisory(Ground.DEVELOPERS, why)
+        return None
+
+
+def _as_the_notes_say(mention: Mention) -> Ruling | None:
+    if mention.type == FindingType.DEPRECATION:
+        return advisory(Ground.ANNOUNCEMENT, "deprecated, and still works")
+    if mention.finding.audience == Audience.DEVELOPERS:
+        return advisory(Ground.DEVELOPERS, "for developers who import the code")
+    if mention.finding.audience == Audience.COMMAND_LINE:
+        return advisory(Ground.COMMAND_LINE, "only for the provider's command-line tool")
+    return advisory(Ground.OPTIONAL, "optional") if mention.is_optional else None
+
+
+def _why_unsettled(mention: Mention, resolution: Resolution) -> str | None:
+    """Why finding nothing does not settle it."""
+    if not (mention.reading.complete and mention.reading.effect in _PLAIN_EFFECTS):
+        return "the entry says more than that"
+    if unresolved := resolution.absent or resolution.uncertain:
+        return f"it is not known what {shorten(unresolved[0], 80)} stands for"
+    if any(map(is_only_read, resolution.subjects)):
+        return "nothing shows who reads it"
+    return None
+
+
+def _open(affected: Affected | None) -> Ruling:
+    if not (affected and affected.count and affected.subjects):
+        return Ruling(State.OPEN)
+    first, names = affected.subjects[0], _listed(affected.subjects)
+    if first.affects == Affects.UNSET and first.value and first.to:
+        why = f"you take the default, which goes from {shorten(first.value, 60)} to {shorten(first.to, 60)}"
+    elif first.affects == Affects.UNSET:
+        why = f"you leave {names} unset in {counted(affected.count, 'object')}"
+    else:
+        why = f"you use {names} in {counted(affected.count, 'object')}"
+    return Ruling(State.OPEN, why=why)
+
+
+def _listed(subjects: list[Subject]) -> str:
+    names = list(dict.fromkeys(shorten(each.name, 80) for each in subjects))
+    return ", ".join(names[:2]) + (f" and {len(names) - 2} more" if len(names) > 2 else "")

@@ -1,0 +1,129 @@
+"""Joins the notes' tellings of one change: highlights, the list of pull requests, prereleases, backports.
+
+Doubt keeps two entries apart. Showing a change twice costs a moment; dropping one costs a cluster.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from releasefeed.api.planned import FindingType
+from releasefeed.api.reading import Effect
+from releasefeed.api.release import Release
+from releasefeed.api.versions import Series, Version
+from releasefeed.upgrade.findings.mentions import Mention, mentions_in
+
+# An entry is held against this many earlier ones that share its words or number, so that time is linear.
+_MOST_CANDIDATES = 8
+
+# One entry of the notes, which may be both a breaking change and a migration.
+_Entry = list[Mention]
+
+
+@dataclass(eq=False)
+class ToldChange:
+    """Its mentions are in version order."""
+
+    installed: list[Mention] = field(default_factory=list)
+    coming: list[Mention] = field(default_factory=list)
+    # The series whose x.y.0, or a prerelease of that, tells it.
+    series: set[Series] = field(default_factory=set)
+
+
+def changes_in_notes(
+    releases: Sequence[Release], installed: Version, ends: Sequence[Version]
+) -> list[ToldChange]:
+    """The changes that are told above `installed`. `releases` and the hops' `ends` are in version order."""
+    changes: list[ToldChange] = []
+    earlier: dict[str, deque[tuple[Mention, ToldChange]]] = defaultdict(
+        partial(deque, maxlen=_MOST_CANDIDATES)
+    )
+    for release in releases:
+        version = release.semver
+        if not ends or version.series < installed.series or version > ends[-1]:
+            continue
+        for entry in _entries(release):
+            first, keys = entry[0], _keys(entry[0])
+            alike = (pair for key in keys for pair in reversed(earlier[key]) if _agree(pair[0], first))
+            repeated = (change for told, change in alike if _repeats(entry, told, change, installed, ends))
+            if (change := next(repeated, None)) is None:
+                changes.append(change := ToldChange())
+            (change.coming if version > installed else change.installed).extend(entry)
+            if not version.is_patch:
+                change.series.add(version.series)
+            for key in keys:
+                earlier[key].append((first, change))
+    return [change for change in changes if change.coming]
+
+
+def _entries(release: Release) -> Iterator[_Entry]:
+    by_id: dict[str, _Entry] = defaultdict(list)
+    for mention in mentions_in(release, release.semver):
+        if mention.finding.basis.from_notes:
+            by_id[mention.finding.id].append(mention)
+    return iter(by_id.values())
+
+
+def _keys(mention: Mention) -> list[str]:
+    words, number = mention.reading.words, mention.finding.pull_request
+    return [mention.finding.id, *([f" {words}"] if words else []), *([f"#{number}"] if number else [])]
+
+
+def _agree(one: Mention, other: Mention) -> bool:
+    """The same words; or the same pull request, where one entry has all the other's words."""
+    if one.finding.id == other.finding.id:
+        return True
+    if _share_number(one, other):
+        is_revert = {each.reading.effect == Effect.REVERTS for each in (one, other)}
+        fewer, more = sorted((_words(one), _words(other)), key=len)
+        return len(is_revert) == 1 and len(fewer) > 1 and fewer <= more
+    # Two components may make the same change, each for itself.
+    scopes = set(one.reading.scopes), set(other.reading.scopes)
+    are_apart = all(scopes) and scopes[0].isdisjoint(scopes[1])
+    return one.reading.words == other.reading.words and len(_words(one)) > 1 and not are_apart
+
+
+def _repeats(
+    entry: _Entry, told: Mention, change: ToldChange, installed: Version, ends: Sequence[Version]
+) -> bool:
+    """Whether `entry`, which agrees with `told`, is that change again and not a new one in the same words."""
+    version = entry[0].release
+    if version <= installed:
+        return told.finding.id == entry[0].finding.id
+    is_step = any(each.type == FindingType.MIGRATION and each.is_demanding for each in entry)
+    if change.installed:
+        if is_step or not _runs_already(entry, change.installed[-_MOST_CANDIDATES:]):
+            return False
+    elif is_step and bisect_left(ends, version) != bisect_left(ends, change.coming[0].release):
+        return False  # What users must do at an upgrade, they must do at each.
+    return version.is_patch or change.series <= {version.series}
+
+
+def _runs_already(entry: _Entry, installed: list[Mention]) -> bool:
+    first = entry[0]
+    # What a patch only deprecated, this release may remove.
+    if not _demands(entry) <= _demands(installed):
+        return False
+    return any(
+        (told.finding.id == first.finding.id or (_agree(told, first) and _words(first) <= _words(told)))
+        # A backport has a number of its own. Any other repeat is known only by its number.
+        and (
+            _share_number(told, first)
+            or (told.release.is_patch and told.release.series != first.release.series)
+        )
+        for told in installed
+    )
+
+
+def _share_number(one: Mention, other: Mention) -> bool:
+    return one.finding.pull_request is not None and one.finding.pull_request == other.finding.pull_request
+
+
+def _words(mention: Mention) -> set[str]:
+    return set(mention.reading.words.split())
+
+
+def _demands(mentions: list[Mention]) -> set[FindingType]:
+    return {mention.type for mention in mentions if mention.is_demanding}

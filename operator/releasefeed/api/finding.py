@@ -95,4 +95,4 @@ class Findings(Model):
     @property
     def names_to_resolve(self) -> set[str]:
         readings = filter(None, (finding.reading for finding in self.findings))
-        return {name for reading in readings for name in (*reading.names, *reading.scopes)}
+        return {name for each in readings for name in (*each.names, *each.proper_nouns, *each.scopes)}

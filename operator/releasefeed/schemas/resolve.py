@@ -62,8 +62,8 @@ class NameResolver:
         if not (spec and self._meanings):
             return
         group, kind = spec["group"], spec["names"]["kind"]
-        fate = _fate(old is not None, new is not None)
-        self._add(_Meaning(SubjectType.KIND, kind, fate, group, kind=kind), kind, f"{kind}s")
+        fate, initials = _fate(old is not None, new is not None), "".join(filter(str.isupper, kind))
+        self._add(_Meaning(SubjectType.KIND, kind, fate, group, kind=kind), kind, f"{kind}s", initials)
         before = self._matches_by_version(old)
         after = before if new is old else self._matches_by_version(new)
         added = [version for version in after if old and version not in before]
@@ -109,7 +109,8 @@ class NameResolver:
     def _add(self, meaning: _Meaning, *spellings: str) -> None:
         for spelling in spellings:
             for name in self._by_spelling.get(spelling.lower(), ()):
-                self._meanings[name].add(meaning)
+                if name.isupper() or not spelling.isupper():
+                    self._meanings[name].add(meaning)
 
     def _matches_by_version(self, spec: Mapping[str, Any] | None) -> dict[str, set[_Match]]:
         served = [version for version in (spec["versions"] if spec else ()) if version.get("served", True)]

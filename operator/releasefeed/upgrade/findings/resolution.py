@@ -25,10 +25,16 @@ class Resolution:
     # The names that are in neither manifest, and those of which not every meaning is known.
     absent: list[str] = field(default_factory=list)
     uncertain: list[str] = field(default_factory=list)
+    # The proper nouns that are no kinds, and so say something more.
+    unexplained: list[str] = field(default_factory=list)
 
     @property
     def is_whole(self) -> bool:
-        return not (self.absent or self.uncertain)
+        return not (self.absent or self.uncertain or self.unexplained)
+
+    @property
+    def names_only_places(self) -> bool:
+        return all(each.type in _PLACES for each in self.subjects)
 
     @property
     def settable(self) -> list[Subject]:
@@ -46,8 +52,8 @@ def is_only_read(subject: Subject) -> bool:
 def resolve(mention: Mention, known: Mapping[str, ResolvedName]) -> Resolution:
     reading, result = mention.reading, Resolution()
     worded = {subject.name: subject for subject in mention.finding.subjects}
-    named = [each for name in reading.names if name in known for each in known[name].referents]
-    kinds = {each.name for each in named if each.type == SubjectType.KIND}
+    kinds = {kind for name in (*reading.names, *reading.proper_nouns) for kind in _kinds(known.get(name))}
+    result.unexplained = [name for name in reading.proper_nouns if not _kinds(known.get(name))]
     for name in reading.names or _gates_in_scope(mention, known):
         resolved, as_worded = known.get(name), worded.get(name)
         referents = _meant(resolved.referents, as_worded, kinds, reading.effect) if resolved else []
@@ -63,7 +69,7 @@ def resolve(mention: Mention, known: Mapping[str, ResolvedName]) -> Resolution:
             result.subjects += [Subject(**each.model_dump(exclude={"fate", "to"}), to=to) for each in old]
             if not old and referents[0].type not in _PLACES:
                 result.uncertain.append(name)
-        elif as_worded:
+        elif as_worded and as_worded.type not in (*_PLACES, SubjectType.FIELD):
             result.subjects.append(as_worded.model_copy())
     result.subjects = _innermost(result.subjects)
     if reading.effect in _HITS_THE_UNSET:
@@ -72,6 +78,10 @@ def resolve(mention: Mention, known: Mapping[str, ResolvedName]) -> Resolution:
             is_value = subject.type == SubjectType.FIELD and subject.value is not None
             subject.affects = Affects.EITHER if is_value else Affects.UNSET
     return result
+
+
+def _kinds(resolved: ResolvedName | None) -> list[str]:
+    return [each.name for each in (resolved.referents if resolved else []) if each.type == SubjectType.KIND]
 
 
 def _gates_in_scope(mention: Mention, known: Mapping[str, ResolvedName]) -> list[str]:

@@ -51,6 +51,8 @@ class NoteRules:
     def subjects_to_look_up(self, mention: Mention, resolution: Resolution) -> list[Subject]:
         if self._provisional(mention, resolution) is None:
             return resolution.subjects
+        if mention.finding.audience == Audience.DEVELOPERS and mention.reading.about_shape:
+            return []  # A field's Go type. What that does to its schema is a finding of its own.
         # Only what the cluster sets can overturn it, and only where there is a manifest to look by.
         can_look = {True: bool(self._hop.containers), False: self._hop.is_compared}
         return [each for each in resolution.settable if can_look[each.type in _IN_A_CONTROLLER]]
@@ -86,7 +88,12 @@ class NoteRules:
                 )
         if reading.effect == Effect.ANNOUNCES and reading.complete and resolution.is_whole:
             return advisory(Ground.ANNOUNCEMENT, "it only announces a later removal")
-        if reading.about_code and resolution.absent and not (resolution.uncertain or resolution.settable):
+        if (
+            reading.about_code
+            and resolution.absent
+            and resolution.names_only_places
+            and not resolution.uncertain
+        ):
             why = f"{', '.join(resolution.absent[:3])}: in neither release's CRDs or components, so Go code"
             return advisory(Ground.DEVELOPERS, shorten(why, 200))
         return self._as_met(mention)
@@ -120,7 +127,7 @@ def _why_unsettled(mention: Mention, resolution: Resolution) -> str | None:
     """Why finding nothing does not settle it."""
     if not (mention.reading.complete and mention.reading.effect in _PLAIN_EFFECTS):
         return "the entry says more than that"
-    if unresolved := resolution.absent or resolution.uncertain:
+    if unresolved := resolution.absent or resolution.uncertain or resolution.unexplained:
         return f"it is not known what {shorten(unresolved[0], 80)} stands for"
     if any(map(is_only_read, resolution.subjects)):
         return "nothing shows who reads it"

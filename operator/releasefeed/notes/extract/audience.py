@@ -1,0 +1,137 @@
+"""Whom an entry concerns, where its wording shows that it is not everyone who runs the provider.
+
+A label or a turn of phrase can mislead, so a plan still looks up the entry's subjects.
+"""
+
+import re
+
+from releasefeed.api.finding import Audience, Basis, Finding, Migration
+from releasefeed.api.presets import dependency_names
+from releasefeed.api.reading import Effect, Reading
+from releasefeed.notes.classify.clauses import Clause, Link
+from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
+
+_SAID_FOR_IMPORTERS = re.compile(
+    r"(?i)\bbreaking (?:change )?(?:(?:in|to|for) )?(?:the )?go (?:api|library|types)\b"
+    r"|\b(?:programs|projects|code|those|anyone) (?:that |who )?import\w* \S+ as a go (?:library|module)\b"
+    r"|\bonly (?:affects|impacts) (?:\w+ ){0,3}(?:developers|importers|go api|library users)\b"
+)
+_CODE_SCOPE = re.compile(r"(?i)utils?|pkg|hack|devtools|go (?:api|library|sdk|version)")
+_GO_LIBRARY = re.compile(
+    r"(?i)\b(?:controller[- ](?:runtime|tools|gen)|client-go|apimachinery|k8s\.io/\S|go(?:lang)? (?:version|to|v?1\.))"
+)
+_GO_TYPE = re.compile(
+    r"\bpointers?\b|\bomit(?:empty|zero)\b|(?<![\w*])\*(?:bool|string|u?int\d*|\[\]|[A-Z]\w|\w+\.[A-Z])"
+    r"|\b(?:meta|core)v1\b|\bGo (?:API )?types?\b|\bstructs?\b|linter"
+)
+_GO_CODE = re.compile(
+    r"\bfuncs?\b|\bconst(?:ant)?s?\b|\bgodoc\b|\bgoroutine|\bpkg\b|\butils?/|\bimport paths?\b|\bgo\.mod\b|\./api\b"
+    r"|\bapis?`? (?:folder|directory|module)\b|(?:\b(?:Go|APIs?|apis?|v\d\w+|conditions?)|`) packages?\b"
+)
+_GO_IDENTIFIER = re.compile(
+    r"(?:\S*\.)?(?:Get|Set|Is|Has|Should|New|Parse|With|By|Ensure|Reconcile|Convert|Defaulter|Err)[A-Z]\w+"
+    r"|\S+(?:Func|Tracker|Reconciler|Scope|Client|Helper|Builder|\(\))|[a-z][\w/]*\.[A-Z]\w+"
+)
+_CODE_NOUN = re.compile(r"(?:[a-z0-9][A-Z]\w*+`? (?:method|function|interface|predicate|helper)s?\b)")
+_TOOL = re.compile(r"(?i)(?!kube|etcd|sys|cri|journal)[a-z0-9]{2,20}(?:ctl|adm)|cli")
+_SCHEMA_RULE = re.compile(
+    r"(?i)\bmarkers?\b|\b(?:min|max)(?:imum=|items|length|properties)|\bCRD validation|\bour CRDs\b"
+)
+_SHAPE = re.compile(
+    r"(?i)\b(?:fields?|types?|references?|restructur\w+|required|enums?|arrays?|maps?|status|contract|apis?)\b"
+)
+_VERSION = r"v?(\d+\.\d+)[\w.-]*"
+_MINIMUM_WORD = re.compile(
+    r"this|the|release|now|is|has|been|to|of|at|least|or|and|later|newer|higher|above|k8s|kubernetes|version"
+    r"|management|cluster|minim(um|al)|supported|require[sd]?|needs|bump(ed)?|raised?|increased?"
+)
+_ONE_MINOR = re.compile(r"(?i)\b(?:one|a single) minor (?:release |version )?at a time\b")
+_AT_UPGRADE = {Mark.BEFORE_UPGRADE, Mark.AFTER_UPGRADE, Mark.AT_UPGRADE}
+_BUMPING = {None, Action.ADJUST, Action.MOVE, Action.REPLACE, Action.CHOOSE, Action.REQUIRE, Action.PROVIDE}
+
+
+def narrow_audience(
+    finding: Finding, reading: Reading, text: str, words: list[Word], clauses: list[Clause]
+) -> None:
+    """Sets `finding.audience`, and what `reading` says of whom it concerns. `text` is without its label."""
+    is_alarming = any(map(_is_alarming, clauses))
+    is_brief = len({clause.sentence for clause in clauses}) <= 1 and not is_alarming
+    is_go_type = bool(_GO_TYPE.search(text)) and not is_alarming
+    is_bump = is_brief and not finding.subjects and all(word.verb in _BUMPING or word.thing for word in words)
+    reading.core_version = _core_version(text) if is_bump else None
+    reading.kubernetes_minimum = _kubernetes_minimum(text) if finding.basis is Basis.INFERRED else None
+    reading.one_minor_at_a_time = _only_says_to_skip_no_minor(clauses) or None
+    reading.about_shape = False if is_alarming else _is_about_shape(reading, text, words, is_go_type)
+    if (
+        reading.about_shape
+        and reading.effect in (Effect.ADDS, Effect.RESTRICTS)
+        and _SCHEMA_RULE.search(text)
+    ):
+        reading.effect, reading.complete = Effect.RESTRICTS, is_brief or None
+    names_code = any(map(_GO_IDENTIFIER.fullmatch, reading.names)) or _CODE_NOUN.search(text)
+    takes_away = reading.effect in (Effect.REMOVES, Effect.RENAMES, Effect.ANNOUNCES)
+    reading.about_code = (is_brief and takes_away and bool(names_code)) or None
+    sets_default = any(word.thing is Thing.DEFAULT or word.mark is Mark.BY_DEFAULT for word in words)
+    if finding.audience is not Audience.OPERATORS:
+        return
+    if (
+        _SAID_FOR_IMPORTERS.search(text)
+        or (reading.scopes and all(map(_CODE_SCOPE.fullmatch, reading.scopes)) and not is_alarming)
+        or (is_bump and not reading.core_version and _GO_LIBRARY.search(text))
+        or (is_brief and not sets_default and (is_go_type or _GO_CODE.search(text)))
+    ):
+        finding.audience = Audience.DEVELOPERS
+    elif not is_alarming and not isinstance(finding, Migration) and _is_for_the_tool(reading, words):
+        finding.audience = Audience.COMMAND_LINE
+
+
+def _is_alarming(clause: Clause) -> bool:
+    """It tells of harm to what runs, of something that stops happening, or of work at the upgrade."""
+    if clause.action in (Action.DISRUPT, Action.CEASE, Action.IGNORE, Action.DELETE) and not clause.negated:
+        return True
+    return not clause.marks.isdisjoint(_AT_UPGRADE) or any(w.thing is Thing.PERMISSION for w in clause.words)
+
+
+def _is_about_shape(reading: Reading, text: str, words: list[Word], is_go_type: bool) -> bool | None:
+    if is_go_type or _SCHEMA_RULE.search(text):
+        return True
+    is_of_a_version = any(re.fullmatch(r"v\d+(?:(?:alpha|beta)\d+)?", word.text, re.I) for word in words)
+    # A webhook validates and defaults an object whichever version it is written in.
+    acts = any(
+        word.verb in (Action.RESTRICT, Action.DEFAULT) or word.mark is Mark.BY_DEFAULT for word in words
+    )
+    if (
+        acts
+        and not is_of_a_version
+        and not (reading.names and reading.effect in (Effect.REMOVES, Effect.RENAMES))
+    ):
+        return False
+    return bool(_SHAPE.search(text)) or "API" in reading.scopes or None
+
+
+def _is_for_the_tool(reading: Reading, words: list[Word]) -> bool:
+    """Its label or its first word is the tool."""
+    if any(word.text in ("IAM", "CloudFormation") for word in words):
+        return False
+    scopes = [scope for scope in reading.scopes if scope.lower() not in ("documentation", "docs")]
+    return all(map(_TOOL.fullmatch, scopes or [words[0].text.partition(" ")[0] if words else ""]))
+
+
+def _core_version(text: str) -> str | None:
+    names = "|".join(map(re.escape, dependency_names("core")))
+    match = re.match(rf"(?i)(?:\w+ ){{0,2}}(?:{names})(?: [a-z]+){{0,2}} (?:from \S+ to )?{_VERSION}", text)
+    return match[1] if match and "requir" not in text.lower() and "minim" not in text.lower() else None
+
+
+def _kubernetes_minimum(text: str) -> str | None:
+    words = re.findall(r"v?\d+(?:\.\d+)+|\w+", re.sub(r"\(?[#@][\w-]+\)?", "", text.lower()))
+    others = {word for word in words if not _MINIMUM_WORD.fullmatch(word)}
+    is_minimum = {"k8s", "kubernetes"} & set(words) and re.search("(?i)minim|requir|needs", text)
+    return others.pop() if is_minimum and len(others) == 1 and re.fullmatch(_VERSION, min(others)) else None
+
+
+def _only_says_to_skip_no_minor(clauses: list[Clause]) -> bool:
+    sentences = dict.fromkeys(clause.sentence for clause in clauses if clause.link is Link.MAIN)
+    return any(map(_ONE_MINOR.search, sentences)) and all(
+        re.search(r"(?i)\bminor\b|^see\b", sentence) for sentence in sentences
+    )

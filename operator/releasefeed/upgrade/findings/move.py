@@ -65,8 +65,8 @@ class Move:
         return self._finding.model_copy(update=update)
 
     def affected(self) -> Affected | None:
-        paths = dict.fromkeys((each.name, each.to) for each in self._set)
-        moves = [FieldMove(from_=old, to=new) for old, new in paths]
+        paths = dict.fromkeys((each.kind or "", each.name, each.to) for each in self._set)
+        moves = [FieldMove(kind=kind, from_=old, to=new) for kind, old, new in paths]
         return self._affected and self._affected.model_copy(update={"moves": moves or None})
 
     def ruling(self) -> Ruling:

@@ -1,10 +1,12 @@
 """What a feed acknowledges, and which of that a plan had no use for."""
 
-import difflib
 from collections.abc import Iterable
 
 from releasefeed.api.feed import Acknowledgement, FeedSpec
+from releasefeed.api.text import counted
 from releasefeed.api.versions import Version, parse_version
+
+_NAMED = 5
 
 
 class Acknowledgements:
@@ -25,22 +27,36 @@ class Acknowledgements:
         return next(filter(None, matches), None)
 
     def unused(self, installed: Version, target: Version) -> list[str]:
-        """A message for each one that matched nothing, and so may be mistyped."""
-        known = sorted({id_ for id_, _ in self._asked if id_})
-        messages = []
+        """A line for each one that looks mistyped, and one line for all that a finished upgrade left."""
+        known = {id_ for id_, _ in self._asked if id_}
+        by_typo = {typo: id_ for id_ in sorted(known) for typo in _less_one_character(id_)}
+        messages, left_over = [], []
         for id_, release in self._given:
-            if (id_, release) in self._asked or (release and not installed < release <= target):
+            if (id_, release) in self._asked or (release and release > target):
                 continue
-            if id_ is None:
+            if release and release <= installed:
+                left_over.append(id_ or f"release {release}")
+            elif id_ is None:
                 messages.append(f"the acknowledged release {release} is not a release of this feed")
             elif id_ in known:
                 messages.append(f"the acknowledged id {id_} is not a finding of release {release}")
+            elif meant := next(filter(None, map(by_typo.get, _less_one_character(id_))), None):
+                messages.append(f"the acknowledged id {id_} matches no finding; did you mean {meant}?")
             else:
-                similar = difflib.get_close_matches(id_, known[:2000], 1, 0.7)
-                hint = f"did you mean {similar[0]}?" if similar else "it is mistyped, or no longer needed"
-                messages.append(f"the acknowledged id {id_} matches no finding of this plan; {hint}")
+                left_over.append(id_)
+        if left_over:
+            more = f" and {len(left_over) - _NAMED} more" if len(left_over) > _NAMED else ""
+            messages.append(
+                f"this plan has no use for {counted(len(left_over), 'acknowledgement')}, which a finished "
+                f"upgrade may have left: {', '.join(left_over[:_NAMED])}{more}"
+            )
         return messages
 
     def _find(self, id_: str | None, release: Version | None) -> Acknowledgement | None:
         self._asked.add((id_, release))
         return self._given.get((id_, release))
+
+
+def _less_one_character(id_: str) -> list[str]:
+    """Two ids share one of these if a character was added, dropped, changed or moved."""
+    return [id_.lower(), *((id_[:at] + id_[at + 1 :]).lower() for at in range(len(id_)))]

@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.finding import Finding, Timing
 from releasefeed.api.planned import FindingType, FullFinding, Ground, State
-from releasefeed.api.presets import Preset, all_presets, preset_of
+from releasefeed.api.presets import Preset, all_presets, preset_named, preset_of
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Version
+from releasefeed.upgrade.bundled import bundled_in_hop
 from releasefeed.upgrade.findings.acknowledgements import Acknowledgements
 from releasefeed.upgrade.findings.evidence import HopEvidence
 from releasefeed.upgrade.findings.hop import HopFindings
@@ -36,7 +37,14 @@ def findings_by_hop(
     if not hops:
         return []
     preset = preset_of(inputs.spec) or _preset_by_image(hops[0])
-    return _findings(inputs, releases, hops, preset, Policy(inputs.spec, acknowledged))
+    findings = _findings(inputs, releases, hops, preset, Policy(inputs.spec, acknowledged))
+    for found, (start, end) in zip(findings, route.hops, strict=True):
+        policy = Policy(inputs.spec, acknowledged, host=end)
+        for bundled in bundled_in_hop(inputs.spec, inputs.releases, start, end).upgrades:
+            own = sorted(bundled.releases, key=lambda each: each.semver)
+            hop = HopEvidence(bundled.start, bundled.end, own, bundled.comparison)
+            found += _findings(inputs, own, [hop], preset_named(bundled.name), policy)[0]
+    return findings
 
 
 def follow_ups(inputs: PlanInputs, route: Route, acknowledged: Acknowledgements) -> list[FullFinding]:

@@ -70,7 +70,7 @@ class HopFindings:
         """For a change that this hop does not make after all."""
         if change.installed:
             why = f"already installed, with {change.installed[0].release}"
-            return Ruling(State.NOT_AFFECTED, Ground.ALREADY_INSTALLED, why)
+            return advisory(Ground.ALREADY_INSTALLED, why)
         if reverted := self._hop.revert_of(change.coming):
             return advisory(Ground.REVERTED, f"reverted in {reverted[0]}: {shorten(reverted[1].text, 160)}")
         return None

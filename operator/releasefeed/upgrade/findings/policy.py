@@ -35,8 +35,9 @@ class Judged(NamedTuple):
 
 
 class Policy:
-    def __init__(self, spec: FeedSpec, acknowledged: Acknowledgements) -> None:
-        self._acknowledged = acknowledged
+    def __init__(self, spec: FeedSpec, acknowledged: Acknowledgements, host: Version | None = None) -> None:
+        """`host` is the release that brings the findings, if they are a bundled provider's."""
+        self._acknowledged, self._host = acknowledged, host
         self._fail_on = set((spec.upgrade or UpgradeSpec()).fail_on)
         if Basis.SCHEMA in self._fail_on:
             self._fail_on.add(Basis.COMPONENTS)
@@ -69,7 +70,7 @@ class Policy:
         resolved = {"subjects": list(shown.subjects) or finding.subjects, "reading": None}
         return FullFinding(
             **(vars(steps) | vars(finding) | resolved | ruling._asdict()),
-            release=release.text,
+            release=(self._host or release).text,
             type=shown.mention.type,
             affected=shown.affected,
             also=[each.telling for each in others.values()],
@@ -78,6 +79,7 @@ class Policy:
     def _acknowledgement(
         self, mentions: Sequence[Mention], also_in: Collection[Version] = ()
     ) -> Ruling | None:
+        also_in = [*also_in, self._host] if self._host else also_in
         # Every id is asked for, so that none is reported as unused.
         matches = [self._acknowledged.of_id(each.finding.id, [each.release, *also_in]) for each in mentions]
         match = next(filter(None, matches), None)

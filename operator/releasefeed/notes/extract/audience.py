@@ -8,6 +8,7 @@ import re
 from releasefeed.api.finding import Audience, Basis, Finding, Migration
 from releasefeed.api.presets import dependency_names
 from releasefeed.api.reading import Effect, Reading
+from releasefeed.api.subjects import SubjectType
 from releasefeed.notes.classify.clauses import Clause, Link
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 
@@ -24,6 +25,10 @@ _GO_TYPE = re.compile(
     r"\bpointers?\b|\bomit(?:empty|zero)\b|(?<![\w*])\*(?:bool|string|u?int\d*|\[\]|[A-Z]\w|\w+\.[A-Z])"
     r"|\b(?:meta|core)v1\b|\bGo (?:API )?types?\b|\bstructs?\b|linter"
 )
+# With these, a change of Go type is also one in what users write.
+_WRITTEN_FORM = re.compile(
+    r"(?i)duration|seconds|arrays?\b|\bmaps?\b|renam|\bmov|requir(?!ed (?:string|fields? lint))"
+)
 _GO_CODE = re.compile(
     r"\bfuncs?\b|\bconst(?:ant)?s?\b|\bgodoc\b|\bgoroutine|\bpkg\b|\butils?/|\bimport paths?\b|\bgo\.mod\b|\./api\b"
     r"|\bapis?`? (?:folder|directory|module)\b|(?:\b(?:Go|APIs?|apis?|v\d\w+|conditions?)|`) packages?\b"
@@ -37,8 +42,12 @@ _TOOL = re.compile(r"(?i)(?!kube|etcd|sys|cri|journal)[a-z0-9]{2,20}(?:ctl|adm)|
 _SCHEMA_RULE = re.compile(
     r"(?i)\bmarkers?\b|\b(?:min|max)(?:imum=|items|length|properties)|\bCRD validation|\bour CRDs\b"
 )
+_EMPTY_VALUE = re.compile(r"""(?:allow|accept)s? `?(?:""|0|\{\}|\[\])`? """)
 _SHAPE = re.compile(
-    r"(?i)\b(?:fields?|types?|references?|restructur\w+|required|enums?|arrays?|maps?|status|contract|apis?)\b"
+    r"(?i)\b(?:fields?|types?|references?|restructur\w+|required|enums?|arrays?|maps?|status|contract|apis?|crds)\b"
+)
+_WEBHOOK_WORK = re.compile(
+    r"(?i)\b(?:validat|default|reject|enforc|restrict|immutab|forbid|disallow|n.t allow)"
 )
 _VERSION = r"v?(\d+\.\d+)[\w.-]*"
 _MINIMUM_WORD = re.compile(
@@ -56,18 +65,17 @@ def narrow_audience(
     """Sets `finding.audience`, and what `reading` says of whom it concerns. `text` is without its label."""
     is_alarming = any(map(_is_alarming, clauses))
     is_brief = len({clause.sentence for clause in clauses}) <= 1 and not is_alarming
-    is_go_type = bool(_GO_TYPE.search(text)) and not is_alarming
+    is_go_type = _GO_TYPE.search(text) and not _WRITTEN_FORM.search(text)
     is_bump = is_brief and not finding.subjects and all(word.verb in _BUMPING or word.thing for word in words)
     reading.core_version = _core_version(text) if is_bump else None
     reading.kubernetes_minimum = _kubernetes_minimum(text) if finding.basis is Basis.INFERRED else None
     reading.one_minor_at_a_time = _only_says_to_skip_no_minor(clauses) or None
-    reading.about_shape = False if is_alarming else _is_about_shape(reading, text, words, is_go_type)
-    if (
-        reading.about_shape
-        and reading.effect in (Effect.ADDS, Effect.RESTRICTS)
-        and _SCHEMA_RULE.search(text)
-    ):
-        reading.effect, reading.complete = Effect.RESTRICTS, is_brief or None
+    reading.about_shape = False if is_alarming else _is_about_shape(finding, reading, text, words)
+    if is_brief and reading.effect in (Effect.ADDS, Effect.RESTRICTS) and _SCHEMA_RULE.search(text):
+        reading.effect, reading.complete = Effect.RESTRICTS, True
+        reading.names = [name for name in reading.names if not _SCHEMA_RULE.search(name)]
+    elif reading.effect == Effect.REMOVES and re.search(r"(?<!`) fields from ", text):
+        reading.effect = Effect.OTHER  # Its names only say where: what goes has none.
     names_code = any(map(_GO_IDENTIFIER.fullmatch, reading.names)) or _CODE_NOUN.search(text)
     takes_away = reading.effect in (Effect.REMOVES, Effect.RENAMES, Effect.ANNOUNCES)
     reading.about_code = (is_brief and takes_away and bool(names_code)) or None
@@ -81,7 +89,7 @@ def narrow_audience(
         or (is_brief and not sets_default and (is_go_type or _GO_CODE.search(text)))
     ):
         finding.audience = Audience.DEVELOPERS
-    elif not is_alarming and not isinstance(finding, Migration) and _is_for_the_tool(reading, words):
+    elif not is_alarming and not isinstance(finding, Migration) and _is_for_the_tool(finding, reading, words):
         finding.audience = Audience.COMMAND_LINE
 
 
@@ -92,29 +100,28 @@ def _is_alarming(clause: Clause) -> bool:
     return not clause.marks.isdisjoint(_AT_UPGRADE) or any(w.thing is Thing.PERMISSION for w in clause.words)
 
 
-def _is_about_shape(reading: Reading, text: str, words: list[Word], is_go_type: bool) -> bool | None:
-    if is_go_type or _SCHEMA_RULE.search(text):
+def _is_about_shape(finding: Finding, reading: Reading, text: str, words: list[Word]) -> bool | None:
+    if _GO_TYPE.search(text) or _SCHEMA_RULE.search(text) or _EMPTY_VALUE.search(text):
         return True
-    is_of_a_version = any(re.fullmatch(r"v\d+(?:(?:alpha|beta)\d+)?", word.text, re.I) for word in words)
+    is_of_a_version = any(re.fullmatch(r"(?i)v\d+(?:(?:alpha|beta)\d+)?", word.text) for word in words)
+    is_of_a_name = reading.names and reading.effect in (Effect.REMOVES, Effect.RENAMES)
     # A webhook validates and defaults an object whichever version it is written in.
-    acts = any(
-        word.verb in (Action.RESTRICT, Action.DEFAULT) or word.mark is Mark.BY_DEFAULT for word in words
-    )
-    if (
-        acts
-        and not is_of_a_version
-        and not (reading.names and reading.effect in (Effect.REMOVES, Effect.RENAMES))
-    ):
+    if not (is_of_a_version or is_of_a_name) and _WEBHOOK_WORK.search(text) and "enum" not in text:
         return False
-    return bool(_SHAPE.search(text)) or "API" in reading.scopes or None
+    has_path = any(subject.type is SubjectType.FIELD for subject in finding.subjects)
+    return has_path or bool(_SHAPE.search(" ".join([text, finding.component, *reading.scopes]))) or None
 
 
-def _is_for_the_tool(reading: Reading, words: list[Word]) -> bool:
-    """Its label or its first word is the tool."""
+def _is_for_the_tool(finding: Finding, reading: Reading, words: list[Word]) -> bool:
+    """Its heading, all its labels or its first word are the tool."""
     if any(word.text in ("IAM", "CloudFormation") for word in words):
         return False
-    scopes = [scope for scope in reading.scopes if scope.lower() not in ("documentation", "docs")]
-    return all(map(_TOOL.fullmatch, scopes or [words[0].text.partition(" ")[0] if words else ""]))
+    first = next((word.text for word in words if word.mark is not Mark.ARTICLE), "")
+    heading = [] if finding.component in reading.scopes else [finding.component]
+    return any(
+        labels and all(_TOOL.fullmatch(label.partition(" ")[0]) for label in labels)
+        for labels in (heading, reading.scopes or [first])
+    )
 
 
 def _core_version(text: str) -> str | None:

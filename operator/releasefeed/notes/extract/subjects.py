@@ -14,6 +14,7 @@ from releasefeed.api.text import shorten
 from releasefeed.notes.classify.clauses import Clause, Link, Name, Slot, Tense, clauses_in
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 from releasefeed.notes.classify.words import words_of
+from releasefeed.notes.document.headings import Role, role_of
 from releasefeed.notes.document.labels import label_of
 from releasefeed.notes.extract.audience import narrow_audience
 from releasefeed.notes.extract.identity import pull_request_in
@@ -49,17 +50,17 @@ _SPELLINGS = {
 }
 _FLAG = re.compile(r"(-{0,2})([a-z][\w.-]*)(?:[= ].*)?")
 _GATE_SETTING = re.compile(r"(?:--feature-gates[= ])?([\w.-]+)(?:=\w+)?")
-_PROPER_NOUN = re.compile(r"([A-Z][A-Za-z0-9]+)(?:'s)?")
+_PROPER_NOUN = re.compile(r"[A-Z][A-Za-z0-9]+(?:'s)?")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 _REVERT = re.compile(r"(?i)revert(?:s|ed)?\b:? *+(?!.*\b(?:revert|partial|part of))(?:(?:PR )?#(\d+)|(.*))")
 
 # All that an entry may say besides its names, if it is to say no more than its effect on them.
-_NOUNS = {Thing.FLAG, Thing.GATE, Thing.FIELD, Thing.KIND, Thing.API, Thing.ANNOTATION, Thing.LABEL}
-_NOUNS |= {Thing.VARIABLE, Thing.SUPPORT, Thing.VERSION, Thing.METRIC, Thing.CONDITION}
+_IMPLIED = {Thing.FLAG, Thing.GATE, Thing.FIELD, Thing.KIND, Thing.API, Thing.VERSION, Thing.SUPPORT}
+_NOUNS = _IMPLIED | {Thing.ANNOTATION, Thing.LABEL, Thing.VARIABLE, Thing.METRIC, Thing.CONDITION}
 _GLUE = {Mark.BE, Mark.WAS, Mark.HAVE, Mark.NOW, Mark.OLD, Mark.EARLIER, Mark.ARTICLE, Mark.PREPOSITION}
 _GLUE |= {Mark.TO, Mark.WITH, Mark.FROM, Mark.AND, Mark.COMMA, Mark.STOP, Mark.ADVERB, Mark.PRONOUN, Mark.WE}
 _GLUE |= {Mark.SUCCESSOR, Mark.INSTEAD, Mark.ARROW, Mark.PLEASE, Mark.NEEDLESS, Mark.WHICH, Mark.BECAUSE}
-_FILLER = re.compile(r"(?i)[()\[\]]|controllers?|manager|feature|cli|core|options?|settings?|use|resources?")
+_FILLER = re.compile(r"(?i)[()\[\]+]|controllers?|manager|feature|cli|core|options?|settings?|use|resources?")
 _VERBS = {
     Effect.REMOVES: {Action.REMOVE, Action.IGNORE, Action.DEPRECATE, Action.PROVIDE, Action.REPLACE},
     Effect.RENAMES: {Action.RENAME, Action.REPLACE, Action.MOVE},
@@ -70,9 +71,9 @@ _VERBS = {
 _EXTRAS = {
     Effect.REMOVES: re.compile(r"(?i)no longer|any ?more|stop(?:s|ped)?"),
     Effect.DEFAULTS: re.compile(
-        r"(?i)(?:by|per|as|the) .*default|true|false|off|beta|ga|stable|values?|\+|\d\w*"
+        r"(?i)(?:by|per|as|the) .*default|true|false|off|beta|ga|stable|values?|\d\w*"
     ),
-    Effect.ANNOUNCES: re.compile(r"(?i)will|future|next \w+|release|soon"),
+    Effect.ANNOUNCES: re.compile(r"(?i)will|future|next \w+|release|soon|.*removal"),
 }
 _OTHER_PROGRAM = re.compile(r"(?i)kube(?:let|adm|-\S+)|etcd|containerd|helm|chart|.*template|.* .* .*")
 
@@ -86,7 +87,7 @@ def add_reading(finding: Finding, text: str) -> None:
     effects = _effects(clauses)
     effect = Effect.REVERTS if "revert" in finding.title.lower() else next(iter(effects), Effect.OTHER)
     names = _names(clauses, effect, finding)
-    subjects = {name: _subject(each, finding) for name, each in names.items()}
+    subjects = {name: _subject(each, finding, words) for name, each in names.items()}
     nouns = [noun for noun in _proper_nouns(words) if noun not in scopes]
     is_plain = len(text) <= _REACH and len(effects) == 1 and not any(map(_OTHER_PROGRAM.fullmatch, scopes))
     complete = is_plain and len(names) < _MOST_NAMES and _says_no_more(words, clauses, effect)
@@ -131,7 +132,13 @@ def _lands_again(revert: Revert, entries: list[str]) -> bool:
 def _split_label(text: str) -> tuple[list[str], str]:
     label = label_of(text)
     scopes = [scope.strip("` ") for scope in re.split(r"[:/,&]", label.subject)]
-    return list(dict.fromkeys(filter(None, scopes))), text[label.length :]
+    return [scope for scope in dict.fromkeys(scopes) if scope and not _only_sorts(scope)], text[
+        label.length :
+    ]
+
+
+def _only_sorts(scope: str) -> bool:
+    return role_of(scope) in (Role.FEATURE, Role.FIX, Role.DOCUMENTATION)
 
 
 def _effects(clauses: list[Clause]) -> list[Effect]:
@@ -162,14 +169,15 @@ def _names(clauses: list[Clause], effect: Effect, finding: Finding) -> dict[str,
     return dict(list(names.items())[:_MOST_NAMES])
 
 
-def _subject(name: Name, finding: Finding) -> Subject | None:
+def _subject(name: Name, finding: Finding, words: list[Word]) -> Subject | None:
     """Where the wording gives the type. Any other name is left to the CRDs and components."""
     text = name.text[:200]
     to = next((each.to for each in finding.renames if each.from_ == text), None)
     gate, flag = _GATE_SETTING.fullmatch(text), _FLAG.fullmatch(text)
     if gate and (name.thing is Thing.GATE or text.startswith("--feature-gates=")) and gate[1][0] != "-":
         return Subject(type=SubjectType.FEATURE_GATE, name=gate[1], to=to)
-    if flag and (flag[1] or (name.thing is Thing.FLAG and flag[2].islower() and "." not in flag[2])):
+    is_flag = name.thing is Thing.FLAG or ("-" in text and any(word.thing is Thing.FLAG for word in words))
+    if flag and (flag[1] or (is_flag and flag[2].islower() and "." not in flag[2])):
         return Subject(type=SubjectType.FLAG, name=f"--{flag[2]}", to=to)
     spelt = (type_ for type_, pattern in _SPELLINGS.items() if pattern.fullmatch(text))
     type_ = next(spelt, None) or (_TYPES.get(name.thing) if name.thing and " " not in text else None)
@@ -177,10 +185,13 @@ def _subject(name: Name, finding: Finding) -> Subject | None:
 
 
 def _proper_nouns(words: list[Word]) -> list[str]:
-    found = (
-        _PROPER_NOUN.fullmatch(word.text) for word in words if not word.is_name and _is_proper_noun(word)
+    """Without those that only say which controller."""
+    nouns = (
+        word.text.removesuffix("'s")
+        for word, after in zip(words, [*words[1:], *words[-1:]], strict=True)
+        if not word.is_name and _is_proper_noun(word) and not after.text.startswith("controller")
     )
-    return list(dict.fromkeys(match[1] for match in found if match))
+    return list(dict.fromkeys(nouns))
 
 
 def _is_proper_noun(word: Word) -> bool:
@@ -194,7 +205,7 @@ def _says_no_more(words: list[Word], clauses: list[Clause], effect: Effect) -> b
         return False
     if effect == Effect.ANNOUNCES and not any(word.is_name for word in words):
         # With no name to look up, only the notes' word that it comes later can settle it.
-        return any(word.verb is Action.REMOVE for word in words) and len(clauses) <= 2
+        return any("remov" in word.text.lower() for word in words) and len(clauses) <= 2
     for word in words:
         is_said = word.is_name or word.verb in verbs or word.thing in _NOUNS or word.mark in _GLUE
         is_said = is_said or word.mark is Mark.VERSION_NUMBER or _is_proper_noun(word)
@@ -218,13 +229,13 @@ def _between_conjunctions(words: list[Word]) -> Iterator[list[Word]]:
 
 def _stems(words: list[Word], effect: Effect, *, in_any_order: bool) -> str:
     """Order counts, as in "from true to false", unless all that is said is that things go."""
-    stems = []
+    stems, has_names = [], any(word.is_name for word in words)
     for word in words:
         if word.is_name:
             stems += [step for step in re.split(r"[.\s]+", word.text.lower()) if step not in ("", "spec")]
         elif word.verb is Action.REMOVE or (word.verb is Action.DEPRECATE and effect != Effect.REMOVES):
             stems.append(word.verb.value)
-        elif not (word.mark in _GLUE or word.thing in _NOUNS or word.text in "()[]"):
+        elif not (word.mark in _GLUE or word.text in "()[]+" or (has_names and word.thing in _IMPLIED)):
             stems.append(_ENDING.sub("", word.text.lower().removesuffix("'s")).replace(" ", "-"))
     is_unordered = in_any_order and effect in (Effect.REMOVES, Effect.ANNOUNCES)
     return " ".join(sorted(set(stems)) if is_unordered else stems)

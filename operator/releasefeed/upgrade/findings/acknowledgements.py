@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from releasefeed.api.feed import Acknowledgement, FeedSpec
 from releasefeed.api.text import counted
 from releasefeed.api.versions import Version, parse_version
+from releasefeed.upgrade.findings.spelling import near_spellings
 
 _NAMED = 5
 
@@ -29,7 +30,7 @@ class Acknowledgements:
     def unused(self, installed: Version, target: Version) -> list[str]:
         """A line for each one that looks mistyped, and one line for all that a finished upgrade left."""
         known = {id_ for id_, _ in self._asked if id_}
-        by_typo = {typo: id_ for id_ in sorted(known) for typo in _less_one_character(id_)}
+        by_typo = {typo: id_ for id_ in sorted(known) for typo in near_spellings(id_)}
         messages, left_over = [], []
         for id_, release in self._given:
             if (id_, release) in self._asked or (release and release > target):
@@ -40,7 +41,7 @@ class Acknowledgements:
                 messages.append(f"the acknowledged release {release} is not a release of this feed")
             elif id_ in known:
                 messages.append(f"the acknowledged id {id_} is not a finding of release {release}")
-            elif meant := next(filter(None, map(by_typo.get, _less_one_character(id_))), None):
+            elif meant := next(filter(None, map(by_typo.get, near_spellings(id_))), None):
                 messages.append(f"the acknowledged id {id_} matches no finding; did you mean {meant}?")
             else:
                 left_over.append(id_)
@@ -55,8 +56,3 @@ class Acknowledgements:
     def _find(self, id_: str | None, release: Version | None) -> Acknowledgement | None:
         self._asked.add((id_, release))
         return self._given.get((id_, release))
-
-
-def _less_one_character(id_: str) -> list[str]:
-    """Two ids share one of these if a character was added, dropped, changed or moved."""
-    return [id_.lower(), *((id_[:at] + id_[at + 1 :]).lower() for at in range(len(id_)))]

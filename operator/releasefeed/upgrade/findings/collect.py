@@ -115,6 +115,6 @@ def _preset_by_image(hop: HopEvidence) -> Preset | None:
 
 
 def _stock(hops: Sequence[HopEvidence]) -> Stock:
-    kinds = {kind.partition(".") for hop in hops for kind in (hop.comparison and hop.comparison.kinds) or []}
+    kinds = {kind.partition(".") for hop in hops for kind in hop.kinds}
     groups = sorted({group for hop in hops for group in hop.groups})
     return Stock(groups, hops[0].containers, sorted((group, kind) for kind, _, group in kinds))

@@ -16,23 +16,26 @@ class HopEvidence:
         self, start: Version, end: Version, releases: Sequence[Release], comparison: Comparison | None
     ):
         """`releases` are those above `start` and up to `end`, in version order."""
-        self.start, self.end, self.comparison = start, end, comparison
+        self.start, self.end = start, end
         self.versions = [release.semver for release in releases]
         self.groups = {group for release in releases for group in release.crds_groups or []}
         self.groups.update(comparison.groups if comparison else [])
         self.is_compared = comparison is not None and comparison.state == CrdsState.COMPARED
         self.containers = (comparison and comparison.containers) or []
+        self.kinds = (comparison and comparison.kinds) or []
         self.names = {each.name: each for each in (comparison and comparison.names) or []}
         exact = _exact_mentions(releases, comparison if self.is_compared else None, end)
         # The findings from the CRDs and the components.
         self.exact = [each for each in exact if each.finding.change != ManifestChange.VERSION_ADDED]
         self.moves = [each for each in exact if each.finding.change == ManifestChange.VERSION_ADDED]
-        self.added_versions = {
-            (subject.to or "").rpartition("/")[2]
+        moved = [
+            each
             for move in self.moves
-            for subject in move.finding.subjects
-            if subject.type == SubjectType.API_VERSION
-        }
+            for each in move.finding.subjects
+            if each.type == SubjectType.API_VERSION
+        ]
+        self.added_versions = {(each.to or "").rpartition("/")[2] for each in moved}
+        self.moved_kinds = {each.kind for each in moved}
         self._reverts: dict[str, tuple[Version, Revert]] = {}
         for release in releases:
             # A patch of an earlier series is on another branch than the hop's end.

@@ -1,11 +1,13 @@
 """Finds the finding from the CRDs or the components that a note only repeats."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from releasefeed.api.changes import ManifestChange, Resource
 from releasefeed.api.reading import Effect
 from releasefeed.api.subjects import Subject, SubjectType
+from releasefeed.upgrade.findings.evidence import HopEvidence
 from releasefeed.upgrade.findings.mentions import Mention
+from releasefeed.upgrade.findings.spelling import near_spellings
 from releasefeed.upgrade.findings.resolution import Resolution
 
 _EFFECTS = {
@@ -27,30 +29,37 @@ _LIMITS = (ManifestChange.LIMIT_TIGHTENED, ManifestChange.PATTERN_CHANGED, Manif
 
 
 class ExactFindings:
-    def __init__(self, mentions: Iterable[Mention]) -> None:
-        self._by_key: dict[tuple[Effect, str], Mention] = {}
-        self._limits: list[Mention] = []
-        for mention in mentions:
-            finding = mention.finding
-            if finding.change in _LIMITS:
-                self._limits.append(mention)
-            elif (effect := _EFFECTS.get(finding.change)) and not finding.informational:
-                self._by_key.update({(effect, place): mention for place in _places(mention)})
+    def __init__(self, hop: HopEvidence) -> None:
+        self._by_place: dict[tuple[Effect, str], Mention] = {}
+        self._by_spelling: dict[tuple[Effect, str], Mention] = {}
+        # Where a version is added, new limits may well be that version's.
+        self._limits = [each for each in hop.exact if each.finding.change in _LIMITS and not hop.moves]
+        for mention in hop.exact:
+            if (effect := _EFFECTS.get(mention.finding.change)) and not mention.finding.informational:
+                self._by_place.update({(effect, place): mention for place in _places(mention)})
+                gates = [
+                    each.name for each in mention.finding.subjects if each.type == SubjectType.FEATURE_GATE
+                ]
+                self._by_spelling.update(
+                    {(effect, each): mention for gate in gates for each in near_spellings(gate)}
+                )
 
     def repeated_by(self, note: Mention, resolution: Resolution) -> list[Mention]:
         """Those that, between them, say all that `note` says."""
         reading = note.reading
-        if (
-            reading.effect == Effect.RESTRICTS
-            and reading.about_shape
-            and reading.complete
-            and not resolution.subjects
-        ):
-            return self._limits
+        if not reading.complete or resolution.uncertain or resolution.unexplained:
+            return []
+        if reading.effect == Effect.RESTRICTS:
+            return [] if reading.names else self._limits
         effect = Effect.REMOVES if reading.effect == Effect.RENAMES else reading.effect
-        found = [self._by_key.get((effect, _place_of(each))) for each in resolution.subjects]
-        is_covered = reading.complete and resolution.is_whole and all(found)
-        return list(dict.fromkeys(filter(None, found))) if is_covered else []
+        found = [self._by_place.get((effect, _place_of(each))) for each in resolution.subjects]
+        found += [self._misspelt(effect, name) for name in resolution.absent]
+        return list(dict.fromkeys(filter(None, found))) if all(found) else []
+
+    def _misspelt(self, effect: Effect, name: str) -> Mention | None:
+        return next(
+            filter(None, (self._by_spelling.get((effect, each)) for each in near_spellings(name))), None
+        )
 
 
 def _places(mention: Mention) -> Iterator[str]:

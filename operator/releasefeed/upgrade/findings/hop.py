@@ -20,6 +20,8 @@ from releasefeed.upgrade.findings.policy import Judged, Policy
 from releasefeed.upgrade.findings.resolution import resolve
 from releasefeed.upgrade.findings.states import NoteRules, Ruling, advisory, rule_on_exact
 
+_FOR_OTHERS = (Ground.DEVELOPERS, Ground.COMMAND_LINE, Ground.OTHER_COMPONENT)
+
 
 class HopFindings:
     def __init__(
@@ -31,7 +33,7 @@ class HopFindings:
     ) -> None:
         self._hop, self._changes, self._rules = hop, changes, rules
         self._resolutions = {each: resolve(each, names) for change in changes for each in change.coming}
-        self._exact = ExactFindings(hop.exact)
+        self._exact = ExactFindings(hop)
 
     def to_look_up(self) -> Iterator[Finding]:
         yield from (each.finding for each in self._hop.exact)
@@ -103,9 +105,7 @@ class HopFindings:
         for each, about in zip(judged, is_about, strict=True):
             if each.ruling.state == State.OPEN and (not about or self._loses_effect(each)):
                 return None
-        is_ruled_out = all(
-            each.ruling.reason in (Ground.DEVELOPERS, Ground.OTHER_COMPONENT) for each in judged
-        )
+        is_ruled_out = all(each.ruling.reason in _FOR_OTHERS for each in judged)
         return self._hop.moves[-1] if any(is_about) and not is_ruled_out else None
 
     def _loses_effect(self, judged: Judged) -> bool:

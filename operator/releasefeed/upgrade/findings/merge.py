@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from releasefeed.api.planned import FindingType
-from releasefeed.api.reading import Effect
+from releasefeed.api.reading import Effect, Reading
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Series, Version
 from releasefeed.upgrade.findings.mentions import Mention, mentions_in
@@ -51,7 +51,7 @@ def changes_in_notes(
             if (change := next(repeated, None)) is None:
                 changes.append(change := ToldChange())
             (change.coming if version > installed else change.installed).extend(entry)
-            if not version.is_patch:
+            if version > installed and not version.is_patch:
                 change.series.add(version.series)
             for key in keys:
                 earlier[key].append((first, change))
@@ -67,22 +67,40 @@ def _entries(release: Release) -> Iterator[_Entry]:
 
 
 def _keys(mention: Mention) -> list[str]:
-    words, number = mention.reading.words, mention.finding.pull_request
-    return [mention.finding.id, *([f" {words}"] if words else []), *([f"#{number}"] if number else [])]
+    """Entries that agree share one of these."""
+    reading, number = mention.reading, mention.finding.pull_request
+    keys = {"words": reading.words, "number": number, "names": " ".join(sorted(reading.names))}
+    return [mention.finding.id, *(f"{sort} {key}" for sort, key in keys.items() if key)]
 
 
 def _agree(one: Mention, other: Mention) -> bool:
-    """The same words; or the same pull request, where one entry has all the other's words."""
     if one.finding.id == other.finding.id:
         return True
+    fewer, more = sorted((_words(one), _words(other)), key=len)
+    is_one_a_revert = (one.reading.effect == Effect.REVERTS) != (other.reading.effect == Effect.REVERTS)
+    if len(fewer) < 2 or is_one_a_revert:
+        return False
     if _share_number(one, other):
-        is_revert = {each.reading.effect == Effect.REVERTS for each in (one, other)}
-        fewer, more = sorted((_words(one), _words(other)), key=len)
-        return len(is_revert) == 1 and len(fewer) > 1 and fewer <= more
+        return fewer <= more or _is_paraphrase(one.reading, other.reading)
     # Two components may make the same change, each for itself.
     scopes = set(one.reading.scopes), set(other.reading.scopes)
-    are_apart = all(scopes) and scopes[0].isdisjoint(scopes[1])
-    return one.reading.words == other.reading.words and len(_words(one)) > 1 and not are_apart
+    if all(scopes) and scopes[0].isdisjoint(scopes[1]):
+        return False
+    return one.reading.words == other.reading.words or _adds_little(one.reading, other.reading)
+
+
+def _is_paraphrase(one: Reading, other: Reading) -> bool:
+    """Most words are shared, and the rest are not two things put into the same sentence."""
+    fewer, more = sorted((set(one.words.split()), set(other.words.split())), key=len)
+    names = sorted(({name.lower() for name in each.names} for each in (one, other)), key=len)
+    return 3 * len(fewer & more) >= 2 * len(fewer) and len(more) > len(fewer) + 1 and names[0] <= names[1]
+
+
+def _adds_little(one: Reading, other: Reading) -> bool:
+    fewer, more = sorted((one.words.split(), other.words.split()), key=len)
+    remaining = iter(more)
+    is_in_order = all(word in remaining for word in fewer)
+    return bool(one.names) and one.names == other.names and is_in_order and 4 * len(more) <= 5 * len(fewer)
 
 
 def _repeats(

@@ -16,7 +16,7 @@ from releasefeed.upgrade.findings.resolution import Resolution, is_only_read
 from releasefeed.upgrade.findings.states import Ruling, advisory
 
 _ONE_VERSION = (Fate.OLD_VERSION_ONLY, Fate.NEW_VERSION_ONLY)
-_IN_AN_API = (SubjectType.FIELD, SubjectType.KIND, SubjectType.API_VERSION)
+_IN_AN_API = (SubjectType.FIELD, SubjectType.KIND, SubjectType.API_VERSION, SubjectType.CONDITION)
 _WITHDRAWN = (ManifestChange.VERSION_REMOVED, ManifestChange.VERSION_UNSERVED)
 
 
@@ -27,6 +27,8 @@ def is_about_new_version(mention: Mention, resolution: Resolution, hop: HopEvide
         return False
     if any(each.type not in _IN_AN_API for each in resolution.subjects):
         return False
+    if resolution.kinds and resolution.kinds.isdisjoint(hop.moved_kinds):
+        return False
     fates = {each.fate for each in resolution.referents}
     if Fate.REMOVED in fates and fates.isdisjoint(_ONE_VERSION):
         return False
@@ -34,7 +36,9 @@ def is_about_new_version(mention: Mention, resolution: Resolution, hop: HopEvide
         return True
     # A removal that names what no schema has, or what both keep, takes away more than a shape.
     removes_a_name = reading.effect == Effect.REMOVES and (resolution.absent or resolution.settable)
-    return bool(reading.about_shape) and not removes_a_name
+    # Wording alone will do where the entry names a kind that moves, or most kinds move.
+    is_likely = resolution.kinds or 2 * len(hop.moved_kinds) >= len(hop.kinds)
+    return bool(reading.about_shape and is_likely) and not removes_a_name
 
 
 def to_look_up(move: Finding) -> Finding:

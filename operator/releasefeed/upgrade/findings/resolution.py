@@ -22,6 +22,8 @@ class Resolution:
     subjects: list[Subject] = field(default_factory=list)
     # All that the names stand for, with what is new and what only says where.
     referents: list[Referent] = field(default_factory=list)
+    # The kinds that it names, or is filed under.
+    kinds: set[str] = field(default_factory=set)
     # The names that are in neither manifest, and those of which not every meaning is known.
     absent: list[str] = field(default_factory=list)
     uncertain: list[str] = field(default_factory=list)
@@ -53,6 +55,7 @@ def resolve(mention: Mention, known: Mapping[str, ResolvedName]) -> Resolution:
     reading, result = mention.reading, Resolution()
     worded = {subject.name: subject for subject in mention.finding.subjects}
     kinds = {kind for name in (*reading.names, *reading.proper_nouns) for kind in _kinds(known.get(name))}
+    result.kinds = kinds.union(*(_kinds(known.get(scope)) for scope in reading.scopes))
     result.unexplained = [name for name in reading.proper_nouns if not _kinds(known.get(name))]
     for name in reading.names or _gates_in_scope(mention, known):
         resolved, as_worded = known.get(name), worded.get(name)
@@ -103,6 +106,8 @@ def _meant(
             *([SubjectType.VARIABLE] if as_worded.type == SubjectType.ENVIRONMENT else []),
         }
         referents = [each for each in referents if each.type in types]
+    elif effect not in (Effect.REMOVES, Effect.DEFAULTS) and any(each.type in _PLACES for each in referents):
+        referents = [each for each in referents if each.type in _PLACES]  # and not its feature gate
     fields = [each for each in referents if each.type == SubjectType.FIELD]
     # A kind's fields come again in its templates, its pools and whatever embeds it.
     in_kinds = [

@@ -55,7 +55,11 @@ class NoteRules:
             return []  # A field's Go type. What that does to its schema is a finding of its own.
         # Only what the cluster sets can overturn it, and only where there is a manifest to look by.
         can_look = {True: bool(self._hop.containers), False: self._hop.is_compared}
-        return [each for each in resolution.settable if can_look[each.type in _IN_A_CONTROLLER]]
+        return [
+            each.model_copy(update={"affects": None})
+            for each in resolution.settable
+            if can_look[each.type in _IN_A_CONTROLLER]
+        ]
 
     def rule_on(self, mention: Mention, resolution: Resolution, affected: Affected | None) -> Ruling:
         """`affected` is None where nothing was looked up."""

@@ -5,7 +5,7 @@ A label or a turn of phrase can mislead, so a plan still looks up the entry's su
 
 import re
 
-from releasefeed.api.finding import Audience, Basis, Finding, Migration
+from releasefeed.api.finding import Audience, Finding, Migration
 from releasefeed.api.presets import dependency_names
 from releasefeed.api.reading import Effect, Reading
 from releasefeed.api.subjects import SubjectType
@@ -19,7 +19,8 @@ _SAID_FOR_IMPORTERS = re.compile(
 )
 _CODE_SCOPE = re.compile(r"(?i)utils?|pkg|hack|devtools|go (?:api|library|sdk|version)")
 _GO_LIBRARY = re.compile(
-    r"(?i)\b(?:controller[- ](?:runtime|tools|gen)|client-go|apimachinery|k8s\.io/\S|go(?:lang)? (?:version|to|v?1\.))"
+    r"(?i)\b(?:controller[- ](?:runtime|tools|gen)|client-go|apimachinery|k8s\.io/\S"
+    r"|go(?:lang)? (?:version|to|v?1\.))"
 )
 _GO_TYPE = re.compile(
     r"\bpointers?\b|\bomit(?:empty|zero)\b|(?<![\w*])\*(?:bool|string|u?int\d*|\[\]|[A-Z]\w|\w+\.[A-Z])"
@@ -30,8 +31,9 @@ _WRITTEN_FORM = re.compile(
     r"(?i)duration|seconds|arrays?\b|\bmaps?\b|renam|\bmov|requir(?!ed (?:string|fields? lint))"
 )
 _GO_CODE = re.compile(
-    r"\bfuncs?\b|\bconst(?:ant)?s?\b|\bgodoc\b|\bgoroutine|\bpkg\b|\butils?/|\bimport paths?\b|\bgo\.mod\b|\./api\b"
-    r"|\bapis?`? (?:folder|directory|module)\b|(?:\b(?:Go|APIs?|apis?|v\d\w+|conditions?)|`) packages?\b"
+    r"\bfuncs?\b|\bconst(?:ant)?s?\b|\bgodoc\b|\bgoroutine|\bpkg\b|\butils?/|\bimport paths?\b|\bgo\.mod\b"
+    r"|\./api\b|\bapis?`? (?:folder|directory|module)\b"
+    r"|(?:\b(?:Go|APIs?|apis?|v\d\w+|conditions?)|`) packages?\b"
 )
 _GO_IDENTIFIER = re.compile(
     r"(?:\S*\.)?(?:Get|Set|Is|Has|Should|New|Parse|With|By|Ensure|Reconcile|Convert|Defaulter|Err)[A-Z]\w+"
@@ -68,7 +70,7 @@ def narrow_audience(
     is_go_type = _GO_TYPE.search(text) and not _WRITTEN_FORM.search(text)
     is_bump = is_brief and not finding.subjects and all(word.verb in _BUMPING or word.thing for word in words)
     reading.core_version = _core_version(text) if is_bump else None
-    reading.kubernetes_minimum = _kubernetes_minimum(text) if finding.basis is Basis.INFERRED else None
+    reading.kubernetes_minimum = _kubernetes_minimum(text)
     reading.one_minor_at_a_time = _only_says_to_skip_no_minor(clauses) or None
     reading.about_shape = False if is_alarming else _is_about_shape(finding, reading, text, words)
     if is_brief and reading.effect in (Effect.ADDS, Effect.RESTRICTS) and _SCHEMA_RULE.search(text):
@@ -77,7 +79,7 @@ def narrow_audience(
     elif reading.effect == Effect.REMOVES and re.search(r"(?<!`) fields from ", text):
         reading.effect = Effect.OTHER  # Its names only say where: what goes has none.
     names_code = any(map(_GO_IDENTIFIER.fullmatch, reading.names)) or _CODE_NOUN.search(text)
-    takes_away = reading.effect in (Effect.REMOVES, Effect.RENAMES, Effect.ANNOUNCES)
+    takes_away = reading.effect in (Effect.REMOVES, Effect.RENAMES, Effect.ANNOUNCES, Effect.REVERTS)
     reading.about_code = (is_brief and takes_away and bool(names_code)) or None
     sets_default = any(word.thing is Thing.DEFAULT or word.mark is Mark.BY_DEFAULT for word in words)
     if finding.audience is not Audience.OPERATORS:

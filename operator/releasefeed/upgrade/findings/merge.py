@@ -97,10 +97,12 @@ def _is_paraphrase(one: Reading, other: Reading) -> bool:
 
 
 def _adds_little(one: Reading, other: Reading) -> bool:
+    """The same sentence about the same names, with a word or two put in."""
     fewer, more = sorted((one.words.split(), other.words.split()), key=len)
     remaining = iter(more)
     is_in_order = all(word in remaining for word in fewer)
-    return bool(one.names) and one.names == other.names and is_in_order and 4 * len(more) <= 5 * len(fewer)
+    is_inside = is_in_order and fewer[-1] == more[-1] and len(fewer) >= 5 and len(more) <= len(fewer) + 2
+    return bool(one.names) and (one.names, one.effect) == (other.names, other.effect) and is_inside
 
 
 def _repeats(

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from releasefeed.api.affected import Affected
-from releasefeed.api.finding import Audience
+from releasefeed.api.finding import Audience, Basis
 from releasefeed.api.planned import FindingType, Ground, State
 from releasefeed.api.presets import Preset, contracts_accepted_by
 from releasefeed.api.reading import Effect
@@ -16,7 +16,7 @@ from releasefeed.upgrade.findings.resolution import Resolution, is_only_read
 
 _IN_A_CONTROLLER = (SubjectType.FLAG, SubjectType.FEATURE_GATE, SubjectType.VARIABLE, SubjectType.ENVIRONMENT)
 # What a lookup can settle. Of any other effect, it is not known whom it hits.
-_PLAIN_EFFECTS = (Effect.REMOVES, Effect.RENAMES, Effect.DEFAULTS, Effect.REQUIRES)
+_PLAIN_EFFECTS = (Effect.REMOVES, Effect.RENAMES, Effect.DEFAULTS, Effect.REQUIRES, Effect.RESTRICTS)
 
 
 class Ruling(NamedTuple):
@@ -105,7 +105,13 @@ class NoteRules:
     def _as_met(self, mention: Mention) -> Ruling | None:
         reading, start, end = mention.reading, self._hop.start.series, self._hop.end.series
         minimum = parse_version(reading.kubernetes_minimum or "")
-        if minimum and self._kubernetes and minimum <= self._kubernetes:
+        # A flagged minimum may well be one for workload clusters.
+        if (
+            minimum
+            and self._kubernetes
+            and minimum <= self._kubernetes
+            and mention.finding.basis == Basis.INFERRED
+        ):
             return advisory(Ground.ALREADY_MET, "this cluster meets it")
         if reading.one_minor_at_a_time and start[0] == end[0] and end[1] - start[1] <= 1:
             return advisory(Ground.ALREADY_MET, "this hop skips no minor version")
@@ -131,6 +137,10 @@ def _why_unsettled(mention: Mention, resolution: Resolution) -> str | None:
     """Why finding nothing does not settle it."""
     if not (mention.reading.complete and mention.reading.effect in _PLAIN_EFFECTS):
         return "the entry says more than that"
+    if mention.reading.effect == Effect.RESTRICTS and any(
+        each.type != SubjectType.FIELD for each in resolution.subjects
+    ):
+        return "it may hold for what you leave at its default"
     if unresolved := resolution.absent or resolution.uncertain or resolution.unexplained:
         return f"it is not known what {shorten(unresolved[0], 80)} stands for"
     if any(map(is_only_read, resolution.subjects)):

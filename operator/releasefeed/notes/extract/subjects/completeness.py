@@ -1,0 +1,120 @@
+"""Whether an entry says no more than its effect on its names. Only such an entry can be ruled out.
+
+It is decided by listing what may be said, so a word that is not understood keeps an entry open.
+"""
+
+import re
+from itertools import groupby
+
+from releasefeed.api.reading import Effect
+from releasefeed.notes.classify.clauses import Clause, Link, Mood, Slot
+from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
+
+# Beside a name, these add nothing to it.
+PLAIN_NOUNS = {Thing.FLAG, Thing.GATE, Thing.FIELD, Thing.KIND, Thing.API, Thing.VERSION, Thing.SUPPORT}
+_NOUNS = PLAIN_NOUNS | {Thing.ANNOTATION, Thing.LABEL, Thing.VARIABLE, Thing.METRIC, Thing.CONDITION}
+_GLUE = {Mark.BE, Mark.WAS, Mark.HAVE, Mark.NOW, Mark.OLD, Mark.EARLIER, Mark.ARTICLE, Mark.PREPOSITION}
+_GLUE |= {Mark.TO, Mark.WITH, Mark.FROM, Mark.AND, Mark.COMMA, Mark.STOP, Mark.ADVERB, Mark.PRONOUN, Mark.WE}
+_GLUE |= {Mark.SUCCESSOR, Mark.INSTEAD, Mark.ARROW, Mark.PLEASE, Mark.NEEDLESS, Mark.WHICH, Mark.BECAUSE}
+_WHERE = re.compile(r"(?i)controllers?|manager|feature|cli|core|options?|settings?|use|resources?")
+_VERBS = {
+    Effect.REMOVES: {Action.REMOVE, Action.IGNORE, Action.DEPRECATE, Action.PROVIDE, Action.REPLACE},
+    Effect.RENAMES: {Action.RENAME, Action.REPLACE, Action.MOVE},
+    Effect.DEFAULTS: {Action.DEFAULT, Action.CHOOSE, Action.DISABLE, Action.ADJUST, Action.CHANGE},
+    Effect.ANNOUNCES: {Action.DEPRECATE, Action.REMOVE, Action.CHOOSE},
+}
+_WORDS = {
+    Effect.REMOVES: re.compile(r"(?i)no longer|any ?more|stop(?:s|ped)?"),
+    Effect.RENAMES: re.compile(r"(?i)name"),
+    Effect.DEFAULTS: re.compile(r"(?i).*default|true|false|off|beta|ga|stable|values?|\d\w*"),
+    # Not "`a` requires `b`", which also hits some who set both.
+    Effect.REQUIRES: re.compile(r"required|mandatory|Require|[Mm]a[kd]e"),
+    Effect.RESTRICTS: re.compile(r"(?i)add(?:ed)?|validat.*|immutable|ma[kd]e|stricter|values?|webhooks?"),
+    Effect.ANNOUNCES: re.compile(r"(?i)will|future|next \w+|release|soon|.*removal"),
+}
+_PROPER_NOUN = re.compile(r"(?!GA$|Beta$)[A-Z][A-Za-z0-9]+(?:'s)?")
+_OTHER_PROGRAM = re.compile(r"(?i)kube(?:let|adm|-\S+)|etcd|containerd|helm|chart|.*template|.* .* .*")
+_POINTER = re.compile(
+    r"(?i)(?:please )?(?:see|refer to|for (?:more )?(?:details|information))\b[^.;]{0,100}\.?"
+)
+_LIMITING = re.compile(
+    r"(?i)(?:(?:if|when) you (?:use|set)|(?:\w+ ){1,2}(?:using|(?:that|who) (?:use|set))) "
+    r"(?:the )?`([\w.\[\]]+)`(?: field)?,? (?!or\b|and\b)"
+)
+_GOES_ON = re.compile(r"If you|They\b|Their\b")
+
+
+def sentences_of(clauses: list[Clause]) -> list[str]:
+    return list(dict.fromkeys(clause.sentence for clause in clauses))
+
+
+def without_asides(clauses: list[Clause]) -> list[Clause]:
+    """Less each later sentence that only points elsewhere, or says what the product can now do."""
+    sentences = [list(group) for _, group in groupby(clauses, key=lambda clause: clause.sentence)]
+    return [each for at, group in enumerate(sentences) if not (at and _is_aside(group)) for each in group]
+
+
+def says_no_more(words: list[Word], clauses: list[Clause], effect: Effect) -> bool:
+    names = [name for clause in clauses for name in clause.names]
+    if effect == Effect.ANNOUNCES and not names:
+        # With no name to look up, only the notes' word that a removal comes later can settle it.
+        return len(clauses) <= 2 and any("remov" in word.text.lower() for word in words)
+    verbs, own_words = _VERBS.get(effect, ()), _WORDS.get(effect)
+    if own_words is None or (effect == Effect.RENAMES and all(name.slot is Slot.TARGET for name in names)):
+        return False
+    for word in words:
+        is_known = word.verb in verbs or word.thing in _NOUNS or word.mark in (Mark.NAME, Mark.VERSION_NUMBER)
+        if not (
+            is_known
+            or is_glue(word)
+            or _is_proper_noun(word)
+            or _WHERE.fullmatch(word.text)
+            or own_words.fullmatch(word.text)
+        ):
+            return False
+    # In "`a` and the legacy API", the second thing has no name.
+    parts = [
+        list(part) for is_and, part in groupby(words, key=lambda word: word.mark is Mark.AND) if not is_and
+    ]
+    unnamed = [part for part in parts if not any(word.is_name for word in part)]
+    return len(parts) == 1 or not any(word.thing in _NOUNS for part in unnamed for word in part)
+
+
+def name_that_limits(clauses: list[Clause]) -> str | None:
+    """The field in "Clusters that set `x` now...", if the entry says nothing of anyone else."""
+    first, *rest = sentences_of(clauses) or [""]
+    match = _LIMITING.match(first)
+    is_one_statement = sum(each.link is Link.MAIN and each.sentence == first for each in clauses) == 1
+    return match[1] if match and is_one_statement and all(map(_GOES_ON.match, rest)) else None
+
+
+def proper_nouns(words: list[Word]) -> list[str]:
+    """They say no more only if they turn out to be kinds. One that says which controller is left out."""
+    nouns = (
+        word.text.removesuffix("'s")
+        for word, after in zip(words, [*words[1:], *words[-1:]], strict=True)
+        if _is_proper_noun(word) and not after.text.startswith("controller")
+    )
+    return list(dict.fromkeys(nouns))
+
+
+def names_another_program(scope: str) -> bool:
+    """Its flags and gates are not the controller's."""
+    return bool(_OTHER_PROGRAM.fullmatch(scope))
+
+
+def is_glue(word: Word) -> bool:
+    return word.mark in _GLUE or word.text in ("(", ")", "[", "]", "+")
+
+
+def _is_proper_noun(word: Word) -> bool:
+    is_known = word.verb or word.mark or word.thing in _NOUNS or _WHERE.fullmatch(word.text)
+    return not is_known and bool(_PROPER_NOUN.fullmatch(word.text))
+
+
+def _is_aside(sentence: list[Clause]) -> bool:
+    first = sentence[0]
+    is_offer = first.mood is Mood.ABILITY and first.action is Action.PROVIDE and not first.negated
+    return bool(_POINTER.fullmatch(first.sentence)) or (
+        is_offer and len(sentence) == 1 and Mark.ONLY not in first.marks
+    )

@@ -1,0 +1,46 @@
+"""The entries that take an earlier change back."""
+
+import re
+from collections.abc import Iterable
+
+from releasefeed.api.finding import Finding
+from releasefeed.api.reading import Revert
+from releasefeed.api.text import shorten
+from releasefeed.notes.extract.identity import pull_request_in
+from releasefeed.notes.extract.subjects.reading import REACH, add_reading, split_label
+
+_MOST = 50
+_REVERT = re.compile(
+    r"(?i)revert(?:s|ed)?\b:? *+(?!.*\bpart(?:ial|s? of))(?:(?:PR )?#(\d+)|[\"“'](.+)[\"”']|(.+))"
+)
+_QUOTED_TITLE = re.compile(r"[\"“']\W*+(?:\w++: )*+(.{8,60}?)(?: \(|[\"”']|$)")
+
+
+def reverts_in(texts: Iterable[str]) -> list[Revert]:
+    """`texts` are all the entries of one release."""
+    entries = list(texts)
+    reverting = [text for text in entries if "evert" in text[:80] or "eappl" in text[:80]]
+    # A revert of a revert brings a change back, and nothing here tells which.
+    if any(text.lower().count("revert") > 1 or "reappl" in text.lower() for text in reverting):
+        return []
+    matches = (
+        (text, _REVERT.match(split_label(text)[1])) for text in reverting[:_MOST] if len(text) <= REACH
+    )
+    return [_revert(text, match) for text, match in matches if match and not _lands_again(text, entries)]
+
+
+def _revert(text: str, match: re.Match[str]) -> Revert:
+    number, quoted, rest = match.groups()
+    reverted = Finding(id="", title="")
+    add_reading(reverted, quoted or rest or "")
+    return Revert(
+        words=reverted.reading.words if reverted.reading else "",
+        pull_request=number or (pull_request_in(quoted) if quoted else None),
+        text=shorten(text, 300),
+    )
+
+
+def _lands_again(revert: str, entries: list[str]) -> bool:
+    """The same title twice besides: one was reverted, and the other may stand."""
+    title = _QUOTED_TITLE.search(revert)
+    return title is not None and sum(title[1] in text for text in entries) > 2

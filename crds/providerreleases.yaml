@@ -196,9 +196,15 @@ spec:
                           - Restricts
                           - Adds
                           - Announces
+                          - Reverts
                           - Other
                         names:
                           description: The names in it, to be resolved.
+                          type: array
+                          items:
+                            type: string
+                        properNouns:
+                          description: Its words that may be kinds.
                           type: array
                           items:
                             type: string
@@ -217,11 +223,14 @@ spec:
                           description: True if it reads as a change to Go code, unless a name shows otherwise.
                           type: boolean
                         aboutShape:
-                          description: True if it tells how an API's fields are laid out.
+                          description: True if it tells how an API is laid out, false if how the product acts.
                           type: boolean
-                        eachUpgrade:
-                          description: True for a step that every upgrade needs anew.
+                        oneMinorAtATime:
+                          description: True if it only says to skip no minor.
                           type: boolean
+                        coreVersion:
+                          description: The Cluster API that it is now built against.
+                          type: string
                         kubernetesMinimum:
                           description: The minimum that is all that it states.
                           type: string
@@ -432,9 +441,15 @@ spec:
                           - Restricts
                           - Adds
                           - Announces
+                          - Reverts
                           - Other
                         names:
                           description: The names in it, to be resolved.
+                          type: array
+                          items:
+                            type: string
+                        properNouns:
+                          description: Its words that may be kinds.
                           type: array
                           items:
                             type: string
@@ -453,11 +468,14 @@ spec:
                           description: True if it reads as a change to Go code, unless a name shows otherwise.
                           type: boolean
                         aboutShape:
-                          description: True if it tells how an API's fields are laid out.
+                          description: True if it tells how an API is laid out, false if how the product acts.
                           type: boolean
-                        eachUpgrade:
-                          description: True for a step that every upgrade needs anew.
+                        oneMinorAtATime:
+                          description: True if it only says to skip no minor.
                           type: boolean
+                        coreVersion:
+                          description: The Cluster API that it is now built against.
+                          type: string
                         kubernetesMinimum:
                           description: The minimum that is all that it states.
                           type: string
@@ -694,9 +712,15 @@ spec:
                           - Restricts
                           - Adds
                           - Announces
+                          - Reverts
                           - Other
                         names:
                           description: The names in it, to be resolved.
+                          type: array
+                          items:
+                            type: string
+                        properNouns:
+                          description: Its words that may be kinds.
                           type: array
                           items:
                             type: string
@@ -715,11 +739,14 @@ spec:
                           description: True if it reads as a change to Go code, unless a name shows otherwise.
                           type: boolean
                         aboutShape:
-                          description: True if it tells how an API's fields are laid out.
+                          description: True if it tells how an API is laid out, false if how the product acts.
                           type: boolean
-                        eachUpgrade:
-                          description: True for a step that every upgrade needs anew.
+                        oneMinorAtATime:
+                          description: True if it only says to skip no minor.
                           type: boolean
+                        coreVersion:
+                          description: The Cluster API that it is now built against.
+                          type: string
                         kubernetesMinimum:
                           description: The minimum that is all that it states.
                           type: string
@@ -1177,9 +1204,15 @@ spec:
                           - Restricts
                           - Adds
                           - Announces
+                          - Reverts
                           - Other
                         names:
                           description: The names in it, to be resolved.
+                          type: array
+                          items:
+                            type: string
+                        properNouns:
+                          description: Its words that may be kinds.
                           type: array
                           items:
                             type: string
@@ -1198,11 +1231,14 @@ spec:
                           description: True if it reads as a change to Go code, unless a name shows otherwise.
                           type: boolean
                         aboutShape:
-                          description: True if it tells how an API's fields are laid out.
+                          description: True if it tells how an API is laid out, false if how the product acts.
                           type: boolean
-                        eachUpgrade:
-                          description: True for a step that every upgrade needs anew.
+                        oneMinorAtATime:
+                          description: True if it only says to skip no minor.
                           type: boolean
+                        coreVersion:
+                          description: The Cluster API that it is now built against.
+                          type: string
                         kubernetesMinimum:
                           description: The minimum that is all that it states.
                           type: string
@@ -1518,9 +1554,15 @@ spec:
                                       - Restricts
                                       - Adds
                                       - Announces
+                                      - Reverts
                                       - Other
                                     names:
                                       description: The names in it, to be resolved.
+                                      type: array
+                                      items:
+                                        type: string
+                                    properNouns:
+                                      description: Its words that may be kinds.
                                       type: array
                                       items:
                                         type: string
@@ -1540,11 +1582,15 @@ spec:
                                         otherwise.
                                       type: boolean
                                     aboutShape:
-                                      description: True if it tells how an API's fields are laid out.
+                                      description: True if it tells how an API is laid out, false if how the product
+                                        acts.
                                       type: boolean
-                                    eachUpgrade:
-                                      description: True for a step that every upgrade needs anew.
+                                    oneMinorAtATime:
+                                      description: True if it only says to skip no minor.
                                       type: boolean
+                                    coreVersion:
+                                      description: The Cluster API that it is now built against.
+                                      type: string
                                     kubernetesMinimum:
                                       description: The minimum that is all that it states.
                                       type: string
@@ -1757,9 +1803,15 @@ spec:
                                       - Restricts
                                       - Adds
                                       - Announces
+                                      - Reverts
                                       - Other
                                     names:
                                       description: The names in it, to be resolved.
+                                      type: array
+                                      items:
+                                        type: string
+                                    properNouns:
+                                      description: Its words that may be kinds.
                                       type: array
                                       items:
                                         type: string
@@ -1779,11 +1831,15 @@ spec:
                                         otherwise.
                                       type: boolean
                                     aboutShape:
-                                      description: True if it tells how an API's fields are laid out.
+                                      description: True if it tells how an API is laid out, false if how the product
+                                        acts.
                                       type: boolean
-                                    eachUpgrade:
-                                      description: True for a step that every upgrade needs anew.
+                                    oneMinorAtATime:
+                                      description: True if it only says to skip no minor.
                                       type: boolean
+                                    coreVersion:
+                                      description: The Cluster API that it is now built against.
+                                      type: string
                                     kubernetesMinimum:
                                       description: The minimum that is all that it states.
                                       type: string
@@ -2022,9 +2078,15 @@ spec:
                                       - Restricts
                                       - Adds
                                       - Announces
+                                      - Reverts
                                       - Other
                                     names:
                                       description: The names in it, to be resolved.
+                                      type: array
+                                      items:
+                                        type: string
+                                    properNouns:
+                                      description: Its words that may be kinds.
                                       type: array
                                       items:
                                         type: string
@@ -2044,11 +2106,15 @@ spec:
                                         otherwise.
                                       type: boolean
                                     aboutShape:
-                                      description: True if it tells how an API's fields are laid out.
+                                      description: True if it tells how an API is laid out, false if how the product
+                                        acts.
                                       type: boolean
-                                    eachUpgrade:
-                                      description: True for a step that every upgrade needs anew.
+                                    oneMinorAtATime:
+                                      description: True if it only says to skip no minor.
                                       type: boolean
+                                    coreVersion:
+                                      description: The Cluster API that it is now built against.
+                                      type: string
                                     kubernetesMinimum:
                                       description: The minimum that is all that it states.
                                       type: string
@@ -2268,9 +2334,15 @@ spec:
                                     - Restricts
                                     - Adds
                                     - Announces
+                                    - Reverts
                                     - Other
                                   names:
                                     description: The names in it, to be resolved.
+                                    type: array
+                                    items:
+                                      type: string
+                                  properNouns:
+                                    description: Its words that may be kinds.
                                     type: array
                                     items:
                                       type: string
@@ -2289,11 +2361,15 @@ spec:
                                     description: True if it reads as a change to Go code, unless a name shows otherwise.
                                     type: boolean
                                   aboutShape:
-                                    description: True if it tells how an API's fields are laid out.
+                                    description: True if it tells how an API is laid out, false if how the product
+                                      acts.
                                     type: boolean
-                                  eachUpgrade:
-                                    description: True for a step that every upgrade needs anew.
+                                  oneMinorAtATime:
+                                    description: True if it only says to skip no minor.
                                     type: boolean
+                                  coreVersion:
+                                    description: The Cluster API that it is now built against.
+                                    type: string
                                   kubernetesMinimum:
                                     description: The minimum that is all that it states.
                                     type: string
@@ -2506,9 +2582,15 @@ spec:
                                     - Restricts
                                     - Adds
                                     - Announces
+                                    - Reverts
                                     - Other
                                   names:
                                     description: The names in it, to be resolved.
+                                    type: array
+                                    items:
+                                      type: string
+                                  properNouns:
+                                    description: Its words that may be kinds.
                                     type: array
                                     items:
                                       type: string
@@ -2527,11 +2609,15 @@ spec:
                                     description: True if it reads as a change to Go code, unless a name shows otherwise.
                                     type: boolean
                                   aboutShape:
-                                    description: True if it tells how an API's fields are laid out.
+                                    description: True if it tells how an API is laid out, false if how the product
+                                      acts.
                                     type: boolean
-                                  eachUpgrade:
-                                    description: True for a step that every upgrade needs anew.
+                                  oneMinorAtATime:
+                                    description: True if it only says to skip no minor.
                                     type: boolean
+                                  coreVersion:
+                                    description: The Cluster API that it is now built against.
+                                    type: string
                                   kubernetesMinimum:
                                     description: The minimum that is all that it states.
                                     type: string
@@ -2770,9 +2856,15 @@ spec:
                                     - Restricts
                                     - Adds
                                     - Announces
+                                    - Reverts
                                     - Other
                                   names:
                                     description: The names in it, to be resolved.
+                                    type: array
+                                    items:
+                                      type: string
+                                  properNouns:
+                                    description: Its words that may be kinds.
                                     type: array
                                     items:
                                       type: string
@@ -2791,11 +2883,15 @@ spec:
                                     description: True if it reads as a change to Go code, unless a name shows otherwise.
                                     type: boolean
                                   aboutShape:
-                                    description: True if it tells how an API's fields are laid out.
+                                    description: True if it tells how an API is laid out, false if how the product
+                                      acts.
                                     type: boolean
-                                  eachUpgrade:
-                                    description: True for a step that every upgrade needs anew.
+                                  oneMinorAtATime:
+                                    description: True if it only says to skip no minor.
                                     type: boolean
+                                  coreVersion:
+                                    description: The Cluster API that it is now built against.
+                                    type: string
                                   kubernetesMinimum:
                                     description: The minimum that is all that it states.
                                     type: string
@@ -3167,9 +3263,15 @@ spec:
                               - Restricts
                               - Adds
                               - Announces
+                              - Reverts
                               - Other
                             names:
                               description: The names in it, to be resolved.
+                              type: array
+                              items:
+                                type: string
+                            properNouns:
+                              description: Its words that may be kinds.
                               type: array
                               items:
                                 type: string
@@ -3188,11 +3290,14 @@ spec:
                               description: True if it reads as a change to Go code, unless a name shows otherwise.
                               type: boolean
                             aboutShape:
-                              description: True if it tells how an API's fields are laid out.
+                              description: True if it tells how an API is laid out, false if how the product acts.
                               type: boolean
-                            eachUpgrade:
-                              description: True for a step that every upgrade needs anew.
+                            oneMinorAtATime:
+                              description: True if it only says to skip no minor.
                               type: boolean
+                            coreVersion:
+                              description: The Cluster API that it is now built against.
+                              type: string
                             kubernetesMinimum:
                               description: The minimum that is all that it states.
                               type: string
@@ -3404,9 +3509,15 @@ spec:
                               - Restricts
                               - Adds
                               - Announces
+                              - Reverts
                               - Other
                             names:
                               description: The names in it, to be resolved.
+                              type: array
+                              items:
+                                type: string
+                            properNouns:
+                              description: Its words that may be kinds.
                               type: array
                               items:
                                 type: string
@@ -3425,11 +3536,14 @@ spec:
                               description: True if it reads as a change to Go code, unless a name shows otherwise.
                               type: boolean
                             aboutShape:
-                              description: True if it tells how an API's fields are laid out.
+                              description: True if it tells how an API is laid out, false if how the product acts.
                               type: boolean
-                            eachUpgrade:
-                              description: True for a step that every upgrade needs anew.
+                            oneMinorAtATime:
+                              description: True if it only says to skip no minor.
                               type: boolean
+                            coreVersion:
+                              description: The Cluster API that it is now built against.
+                              type: string
                             kubernetesMinimum:
                               description: The minimum that is all that it states.
                               type: string
@@ -3667,9 +3781,15 @@ spec:
                               - Restricts
                               - Adds
                               - Announces
+                              - Reverts
                               - Other
                             names:
                               description: The names in it, to be resolved.
+                              type: array
+                              items:
+                                type: string
+                            properNouns:
+                              description: Its words that may be kinds.
                               type: array
                               items:
                                 type: string
@@ -3688,11 +3808,14 @@ spec:
                               description: True if it reads as a change to Go code, unless a name shows otherwise.
                               type: boolean
                             aboutShape:
-                              description: True if it tells how an API's fields are laid out.
+                              description: True if it tells how an API is laid out, false if how the product acts.
                               type: boolean
-                            eachUpgrade:
-                              description: True for a step that every upgrade needs anew.
+                            oneMinorAtATime:
+                              description: True if it only says to skip no minor.
                               type: boolean
+                            coreVersion:
+                              description: The Cluster API that it is now built against.
+                              type: string
                             kubernetesMinimum:
                               description: The minimum that is all that it states.
                               type: string

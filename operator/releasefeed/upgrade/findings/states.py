@@ -106,12 +106,8 @@ class NoteRules:
         reading, start, end = mention.reading, self._hop.start.series, self._hop.end.series
         minimum = parse_version(reading.kubernetes_minimum or "")
         # A flagged minimum may well be one for workload clusters.
-        if (
-            minimum
-            and self._kubernetes
-            and minimum <= self._kubernetes
-            and mention.finding.basis == Basis.INFERRED
-        ):
+        is_met = minimum and self._kubernetes and minimum <= self._kubernetes
+        if is_met and mention.finding.basis == Basis.INFERRED:
             return advisory(Ground.ALREADY_MET, "this cluster meets it")
         if reading.one_minor_at_a_time and start[0] == end[0] and end[1] - start[1] <= 1:
             return advisory(Ground.ALREADY_MET, "this hop skips no minor version")

@@ -16,7 +16,7 @@ _NOUNS = PLAIN_NOUNS | {Thing.ANNOTATION, Thing.LABEL, Thing.VARIABLE, Thing.MET
 _GLUE = {Mark.BE, Mark.WAS, Mark.HAVE, Mark.NOW, Mark.OLD, Mark.EARLIER, Mark.ARTICLE, Mark.PREPOSITION}
 _GLUE |= {Mark.TO, Mark.WITH, Mark.FROM, Mark.AND, Mark.COMMA, Mark.STOP, Mark.ADVERB, Mark.PRONOUN, Mark.WE}
 _GLUE |= {Mark.SUCCESSOR, Mark.INSTEAD, Mark.ARROW, Mark.PLEASE, Mark.NEEDLESS, Mark.WHICH, Mark.BECAUSE}
-_WHERE = re.compile(r"(?i)controllers?|manager|feature|cli|core|options?|settings?|use|resources?")
+_WHERE = re.compile(r"(?i)controllers?|manager|feature|cli|core|options?|settings?|use|resources?|following")
 _VERBS = {
     Effect.REMOVES: {Action.REMOVE, Action.IGNORE, Action.DEPRECATE, Action.PROVIDE, Action.REPLACE},
     Effect.RENAMES: {Action.RENAME, Action.REPLACE, Action.MOVE},
@@ -33,7 +33,7 @@ _WORDS = {
     Effect.ANNOUNCES: re.compile(r"(?i)will|future|next \w+|release|soon|.*removal"),
 }
 _PROPER_NOUN = re.compile(r"(?!GA$|Beta$)[A-Z][A-Za-z0-9]+(?:'s)?")
-_OTHER_PROGRAM = re.compile(r"(?i)kube(?:let|adm|-\S+)|etcd|containerd|helm|chart|.*template|.* .* .*")
+_OTHER_PROGRAM = re.compile(r"(?i)\b(?:kube(?:let|adm|-)|etcd|containerd|helm|chart|templates?)\b| \S+ ")
 _POINTER = re.compile(
     r"(?i)(?:please )?(?:see|refer to|for (?:more )?(?:details|information))\b[^.;]{0,100}\.?"
 )
@@ -98,9 +98,9 @@ def proper_nouns(words: list[Word]) -> list[str]:
     return list(dict.fromkeys(nouns))
 
 
-def names_another_program(scope: str) -> bool:
-    """Its flags and gates are not the controller's."""
-    return bool(_OTHER_PROGRAM.fullmatch(scope))
+def scope_says_more(scope: str) -> bool:
+    """It is a phrase, or names a program whose flags and gates are not the controller's."""
+    return bool(_OTHER_PROGRAM.search(scope))
 
 
 def is_glue(word: Word) -> bool:

@@ -37,9 +37,12 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 def add_reading(finding: Finding, text: str) -> None:
     """Sets `reading` and `subjects`, and narrows `audience`. `text` is all the entry's prose."""
     scopes, body = split_label(text[:REACH])
-    if not scopes and finding.component and " " not in finding.component:
-        scopes = [finding.component]
     clauses = clauses_in(body)
+    if " " in finding.component and not (scopes or any(clause.parse.verb for clause in clauses)):
+        # An item of a list, as under "These flags were removed".
+        clauses = clauses_in(body := f"{finding.component}: {body}")
+    elif finding.component and not scopes:
+        scopes = [finding.component]
     words = words_of(body)
     telling = completeness.without_asides(clauses)
     said = words if len(telling) == len(clauses) else words_of(" ".join(completeness.sentences_of(telling)))
@@ -50,8 +53,8 @@ def add_reading(finding: Finding, text: str) -> None:
     nouns = [noun for noun in completeness.proper_nouns(said) if noun not in scopes]
     if not is_plain and (condition := completeness.name_that_limits(telling)) in subjects:
         effect, subjects, nouns, is_plain = Effect.RESTRICTS, {condition: subjects[condition]}, [], True
-    is_whole = len(text) <= REACH and len(subjects) < MOST_NAMES
-    complete = is_plain and is_whole and not any(map(completeness.names_another_program, scopes))
+    is_whole = len(text) <= REACH and len(subjects) < MOST_NAMES and "```" not in finding.description
+    complete = is_plain and is_whole and not any(map(completeness.scope_says_more, scopes))
     finding.subjects = list(filter(None, subjects.values()))
     finding.reading = Reading(
         effect=effect,

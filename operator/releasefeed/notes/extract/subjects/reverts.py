@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from releasefeed.api.finding import Finding
 from releasefeed.api.reading import Revert
 from releasefeed.api.text import shorten
-from releasefeed.notes.extract.identity import pull_request_in
 from releasefeed.notes.extract.subjects.reading import REACH, add_reading, split_label
 
 _MOST = 50
@@ -35,7 +34,7 @@ def _revert(text: str, match: re.Match[str]) -> Revert:
     add_reading(reverted, quoted or rest or "")
     return Revert(
         words=reverted.reading.words if reverted.reading else "",
-        pull_request=number or (pull_request_in(quoted) if quoted else None),
+        pull_request=number or next(iter(re.findall(r"\(#(\d+)\)", quoted or "")), None),
         text=shorten(text, 300),
     )
 

@@ -107,7 +107,9 @@ def test_a_cluster_class_that_cannot_be_judged(tmp_path, folder, objects, reason
     assert reason in in_manifests(path, names_limited(tmp_path, maxItems=2)).unproved
 
 
-def test_a_patch_is_named_though_its_template_is_elsewhere(folder):
+def test_a_patch_is_judged_though_its_template_is_elsewhere(folder):
+    path = folder({"w.yaml": PLAIN, "class.yaml": cluster_class(*SETS_SIZE, kind="Widget")})
+    assert in_manifests(path, LEGACY).proved_none
     path = folder({"w.yaml": PLAIN, "class.yaml": cluster_class(*SETS_LEGACY, kind="Widget")})
     assert outcome(in_manifests(path, LEGACY)) == {"small": ["spec.legacy"]}
 
@@ -162,7 +164,7 @@ NAMED = {"kustomization.yaml": ["spec.legacy"]}
         (patch(SETS_LEGACY, kind="Service"), "none"),
         (patch(PARTIAL), NAMED),
         (patch({"kind": "any", "spec": {"legacy": "x"}}, kind="Widget"), NAMED),
-        (patch(SETS_SIZE, kind="Widget", name="other"), "unproved"),
+        (patch(SETS_SIZE, kind="Widget", name="other"), "none"),
         ({"patches": [{"patch": "a: b: c"}]}, "unproved"),
         ({"patches": [{"path": "../elsewhere.yaml"}]}, "unproved"),
         ({"patchesJson6902": [{"path": "operations", "target": {"name": "plain"}}]}, NAMED),

@@ -47,6 +47,7 @@ class KindMatcher:
         self.field_versions: dict[Tally, set[str]] = defaultdict(set)
         # Most kinds have no objects, so a version's tests are made when the first one comes.
         self._tests: dict[str, list[tuple[Tally, Callable[[], FieldTest]]]] = defaultdict(list)
+        self._made: dict[str, list[FieldTest]] = {}
         self._fields: dict[str, FieldMatcher] = {}
         self._unjudged: dict[str, list[Tally]] = {}
 
@@ -61,7 +62,7 @@ class KindMatcher:
     def answers(self, examined: ExaminedObject) -> list[Answer]:
         version = examined.version
         if version not in self._fields:
-            self._fields[version] = FieldMatcher(self._tests_of(version))
+            self._fields[version] = FieldMatcher(self.tests_of(version))
         found = self._fields[version].answers(examined)
         found += map(Answer, self.every_object)
         for matcher in self.versions:
@@ -83,12 +84,15 @@ class KindMatcher:
             if missing == versions or tally.finding.basis is Basis.SCHEMA:
                 yield from ((tally, version) for version in missing)
 
-    def _tests_of(self, version: str) -> Iterator[FieldTest]:
-        for tally, make_test in [*self._tests.get(version, ()), *self._tests.get(ANY_VERSION, ())]:
-            try:
-                yield make_test()
-            except ValueError:
-                tally.leave_unproved("the finding's constraint cannot be read")
+    def tests_of(self, version: str) -> list[FieldTest]:
+        if version not in self._made:
+            made = self._made[version] = []
+            for tally, make_test in [*self._tests.get(version, ()), *self._tests.get(ANY_VERSION, ())]:
+                try:
+                    made.append(make_test())
+                except ValueError:
+                    tally.leave_unproved("the finding's constraint cannot be read")
+        return self._made[version]
 
     def _about_other_versions(self, version: str) -> list[Tally]:
         if version not in self._unjudged:

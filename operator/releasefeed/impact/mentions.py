@@ -7,7 +7,7 @@ from typing import Any
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import Affects, Subject, SubjectType
 from releasefeed.components.arguments import as_text
-from releasefeed.impact.examined import ExaminedObject, mapping
+from releasefeed.impact.examined import ExaminedObject
 from releasefeed.impact.tally import Answer, Question
 from releasefeed.manifests.paths import ITEMS, FieldPath, write_path
 from releasefeed.schemas.match import Match
@@ -45,21 +45,28 @@ class KeyMatcher:
 
     def answers(self, examined: ExaminedObject, text: str) -> list[Answer]:
         """`text` is the object as JSON. Any kind counts as setting it, since controllers pass keys on."""
-        question, own = self.question, ("metadata", self._section)
-        uses = list(self._uses(examined)) if self.words[0] in text or self.words[1] in text else []
-        found: list[Answer] = []
-        if uses and (question.affects is not Affects.UNSET or self.subject.value is not None):
-            found += (Answer(question, match, write_path(path)) for path, match in uses if match)
-        keys = mapping(examined.value.get("metadata")).get(self._section)
-        if keys and examined.placeholders and examined.placeholders.hide(keys, self._section):
-            found.append(Answer(question, Match.UNSURE, write_path(own)))
+        question, own, placeholders = self.question, ("metadata", self._section), examined.placeholders
+        may_use = (
+            self.words[0] in text or self.words[1] in text or (placeholders and placeholders.search(text))
+        )
+        uses = list(self._uses(examined)) if may_use else []
+        is_any_use_fine = question.affects is Affects.UNSET and self.subject.value is None
+        found = [
+            Answer(question, match, write_path(path))
+            for path, match in uses
+            if match is Match.UNSURE or (match and not is_any_use_fine)
+        ]
         must_have_it = examined.kind == self.subject.kind and question.affects is not Affects.SET
         if must_have_it and not any(path[:2] == own for path, _ in uses):
             found.append(Answer(question, field=write_path(own)))
         return found
 
     def _uses(self, examined: ExaminedObject) -> Iterator[tuple[FieldPath, Match]]:
+        placeholders, section = examined.placeholders, self._section
         for path, value in _parts(_readable(examined), ()):
+            is_on_the_way = path[-1:] == ("metadata",) or path[-2:] == ("metadata", section)
+            if is_on_the_way and placeholders and placeholders.held_in(value, deep=False):
+                yield path, Match.UNSURE
             keeps_keys = self._is_qualified or any(_HOLDS_KEYS.search(str(step)) for step in path[-3:])
             if keeps_keys and isinstance(value, str) and self._pattern.search(value):
                 yield path, Match.HIT

@@ -4,7 +4,7 @@ Patches may be conditional, so each is judged alone, and then all of them togeth
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from releasefeed.api.model import Json
 from releasefeed.impact.embedded import EmbeddedObjects
 from releasefeed.impact.examination import WORKLOAD_GROUP, Examination
 from releasefeed.impact.examined import ExaminedObject, ObjectRef
+from releasefeed.impact.fields import FieldTest
 from releasefeed.impact.tally import Answer, Tally, leave_unproved
 from releasefeed.manifests.placeholders import FROM_PATCHES, IN_MANIFESTS, UNKNOWN_VALUE
 from releasefeed.schemas.structure import canonical
@@ -60,14 +61,19 @@ class PatchJudge:
                     self._judge(holder, target, applied)
 
     def judge_alone(self, holder: ObjectRef, content: list[Any] | Json, target: ExaminedObject) -> None:
-        """For a patch whose target was not seen. What it sets can be hit, but nothing can be ruled out."""
-        self.name_hits(holder, content, target)
-        self.leave_unproved(holder, {target.kind}, f"patches a {target.kind} that was not seen")
-
-    def name_hits(self, holder: ObjectRef, content: list[Any] | Json, target: ExaminedObject) -> None:
-        if patched := self._patched(holder, target, [content]):
-            answers = [each for each in self._answers(patched) if not each.question.needs_whole_object]
-            self.examination.record(holder, answers)
+        """For a patch whose target was not seen: what it writes can be judged, but not what that lands in."""
+        if not (patched := self._patched(holder, target, [content])):
+            return
+        answers = [each for each in self._answers(patched) if not each.question.needs_whole_object]
+        self.examination.record(holder, answers)
+        if asked := self.examination.kinds.get((target.group, target.kind)):
+            written = list(_written_paths(content))
+            unsettled = {
+                test.question.tally
+                for test in asked.tests_of(target.version)
+                if any(_needs_target(test, path) for path in written)
+            }
+            leave_unproved(unsettled, f"{holder.described} patches a {target.kind} that was not seen")
 
     def leave_unproved(self, holder: ObjectRef, kinds: set[str] | None, problem: str) -> None:
         """For the findings about what objects of these kinds set. None is any kind."""
@@ -121,6 +127,26 @@ def by_kind(objects: Iterable[ExaminedObject]) -> dict[str, list[ExaminedObject]
     return dict(found)
 
 
+def _written_paths(content: Any) -> Iterator[list[str]]:
+    if isinstance(content, list):
+        changes = (each for each in content if each["op"] != "test")
+        yield from (_steps(each[key]) for each in changes for key in ("path", "from") if each.get(key))
+        return
+    for key, item in content.items():
+        yield from (
+            [key, *rest] for rest in (_written_paths(item) if item and isinstance(item, dict) else [[]])
+        )
+
+
+def _needs_target(test: FieldTest, written: list[str]) -> bool:
+    """Whether the test looks at more than the value written, and at some of it."""
+    is_whole = test.question.needs_whole_object
+    # A field that is left out is missed from the object that should hold it.
+    path = test.path[:-1] if is_whole and test.start != test.path else test.path
+    overlaps = all(isinstance(step, int) or step == each for step, each in zip(path, written, strict=False))
+    return overlaps and (is_whole or len(path) < len(written))
+
+
 def _merged(base: Any, patch: Any, by_name: bool) -> Any:
     """A merge patch. With `by_name`, lists of named things merge too, as a pod's containers do."""
     if isinstance(patch, dict):
@@ -154,8 +180,9 @@ def _operated(document: Any, operation: Any) -> Any:
         return document
     if verb not in ("add", "replace", "remove", "copy", "move"):
         raise _UnreadablePatchError
-    if verb == "move":
-        document = _written(document, _steps(operation.get("from")), "remove", None)
+    source = _steps(operation["from"]) if operation.get("from") else None
+    if source and verb == "move":
+        document = _written(document, source, "remove", None)
     value = UNKNOWN_VALUE if verb in ("copy", "move") else operation.get("value")
     return _written(document, _steps(operation.get("path")), verb, value)
 

@@ -72,7 +72,7 @@ def judge_patches(
             applied.append(Patch(content, selected))
         elif target.get("kind") in examination.controllers.kinds:
             workload = absent_target(WORKLOAD_GROUP, "v1", target["kind"], target.get("name", ""))
-            judge.name_hits(holder, content, workload)
+            judge.judge_alone(holder, content, workload)
         elif "kind" in target:
             for group, kind in asked:
                 changed = examination.kinds[group, kind].changed_versions

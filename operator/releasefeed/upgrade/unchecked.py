@@ -143,7 +143,8 @@ def _quiet_majors(route: Route, crossed: Sequence[Release]) -> Iterator[Unchecke
             continue
         told = [each for release in opening for each in (*release.breaking_changes, *release.migrations)]
         last = opening[-1]
-        if last.notes == NotesState.READ and not any(each.basis.from_notes for each in told):
+        says = any(each.basis.from_notes for each in told) or last.declares_no_breaks
+        if last.notes == NotesState.READ and not says:
             message = (
                 f"{last.version} is a major release, yet its notes name no breaking change; "
                 f"look for its upgrade guide, then acknowledge release {last.version}"

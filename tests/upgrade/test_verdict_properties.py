@@ -30,7 +30,7 @@ class World:
     releases: list[Release]
     affected: dict[str, Affected]
     cluster: ClusterFacts
-    doubts: list[Unchecked] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
 
     def plan(self):
         return make_plan(
@@ -40,8 +40,9 @@ class World:
                 version_of(self.installed),
                 cluster=self.cluster,
                 examine=lambda *_: self.affected,
-                unchecked=self.doubts,
-            )
+                unchecked=self.unchecked,
+            ),
+            at_once=False,  # or several hops would block, whatever is hidden
         )
 
 
@@ -94,7 +95,8 @@ def generate_world(seed):
 
 
 def blank_a_body(world, release):
-    release.notes, release.breaking_changes, release.migrations = "Missing", [], []
+    if not release.semver.prerelease:  # An empty prerelease is told of by its final release.
+        release.notes, release.breaking_changes, release.migrations = "Missing", [], []
 
 
 def cut_for_size(world, release):
@@ -112,7 +114,7 @@ def drop_an_x_y_0(world, release):
 
 def fail_a_fetch(world, release):
     del world.releases[world.releases.index(release) :]
-    world.doubts = [Unchecked(reason="FeedFailing", message="")]
+    world.unchecked = [Unchecked(reason="FeedFailing", message="")]
 
 
 def lose_a_comparison(world, release):

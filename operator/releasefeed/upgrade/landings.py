@@ -9,11 +9,12 @@ from releasefeed.api.versions import Series, Version
 from releasefeed.upgrade.requirements import Needs
 
 # Each cost outweighs any number of those below it.
-AVOIDED = 10**20  # ending on a release that must not be applied
-UNSUPPORTED = 10**15  # a step after which a requirement is not met
-OLDER_PATCH = 10**10  # ending on another patch than the highest of its series
-STEP = 10**5
-CORE_BEHIND = 1  # a provider arrives before the Cluster API that it was built against
+AVOIDED = 10**25  # ending on a release that must not be applied
+UNSUPPORTED = 10**20  # a step after which a requirement is not met
+OLDER_PATCH = 10**15  # ending on another patch than the highest of its series
+STEP = 10**10
+CORE_BEHIND = 10**5  # a provider arrives before the Cluster API that it was built against
+DETOUR = 1  # a hop that the feed's own plan does not take, and whose CRDs are not compared already
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from releasefeed.api.presets import preset_with
 from releasefeed.api.versions import Version
 from releasefeed.upgrade.conflict import conflict_between
 from releasefeed.upgrade.inputs import PlanInputs
-from releasefeed.upgrade.landings import Landing
+from releasefeed.upgrade.landings import DETOUR, Landing
 from releasefeed.upgrade.requirements import (
     ClusterState,
     Needs,
@@ -73,7 +73,12 @@ class Members:
         return preset.components if preset else [component]
 
     def _member(self, name: str) -> Member:
-        return Member(name, landings_of(self._feeds[name], self._routes[name]))
+        route = self._routes[name]
+        ends = {end for _, end in route.hops}
+        landings = landings_of(self._feeds[name], route)
+        return Member(
+            name, [replace(each, cost=each.cost + DETOUR * (each.version not in ends)) for each in landings]
+        )
 
     def _keeping_up(self, member: Member) -> Member:
         """One whose minor must be that of Kubernetes goes as far as that, and may trail it on the way."""

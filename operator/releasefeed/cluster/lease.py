@@ -134,7 +134,3 @@ def _being_renewed(cluster: Cluster, path: str) -> Json | None:
     time.sleep(RENEW_SECONDS + 1)  # This machine's clock may be off, so watch for a renewal.
     lease = cluster.get(path)
     return None if renewal(lease) in (None, first) else lease
-
-
-def is_being_renewed(cluster: Cluster, namespace: str, name: str) -> bool:
-    return _being_renewed(cluster, _path(namespace, name)) is not None

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import orjson
 
 from releasefeed.api.errors import FeedError
-from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.limits import OBJECT_BYTES
 from releasefeed.api.plan import Unchecked
@@ -33,10 +32,9 @@ from releasefeed.controller.workers import Workers
 from releasefeed.net.network import Network
 from releasefeed.pipeline.checkpoints import config_map_digest
 from releasefeed.pipeline.comparing import pairs_to_compare
-from releasefeed.pipeline.live import ClusterView, installed_version
+from releasefeed.pipeline.inputs import stored_inputs
+from releasefeed.pipeline.live import installed_version, look_at
 from releasefeed.pipeline.staleness import failing, stale
-from releasefeed.upgrade.coverage import unstored
-from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.planner import make_plan
 
 _CONDITIONS_BYTES = 16 * 1024
@@ -149,22 +147,11 @@ class Reconciler:
             status.upgrade = status.cluster = status.installed_version = status.releases_behind = None
             return
         releases, running = state.releases.by_version, state.running
+        inputs = stored_inputs(feed.name, state.spec, status, releases.values(), installed, unchecked)
         is_trusted = feed.namespace == self.operator_namespace
-        view = ClusterView(self.cluster, feed.namespace, all_namespaces=is_trusted)
-        facts = view.facts(releases.values()) if running else None
-        plan = make_plan(
-            PlanInputs(
-                state.spec,
-                releases.values(),
-                installed,
-                cluster=facts or ClusterFacts(),
-                examine=view.examine,
-                unchecked=unchecked,
-                left_out=status.checkpoint.left_out if status.checkpoint else (),
-                name=feed.name,
-            )
-        )
-        status.upgrade, status.cluster = None, facts
+        view = look_at(self.cluster, feed.namespace, [inputs], all_namespaces=is_trusted) if running else None
+        plan = make_plan(view.applied_to(inputs) if view else inputs)
+        status.upgrade, status.cluster = None, view.facts if view else None
         status.installed_version = running.text if running else None
         status.releases_behind = _releases_above(running, releases.values()) if running else None
         taken = encoded_size(orjson.dumps(feed.manifest | {"status": None})) + stored_size(status)
@@ -181,7 +168,7 @@ def _was_ready(feed: Feed, status: FeedStatus) -> bool:
 
 
 def _unchecked(state: FeedState, memory: FeedMemory, error: FeedError | None, now: float) -> list[Unchecked]:
-    """Why the stored releases may not be all that the plan needs."""
+    """Why the stored releases cannot be vouched for."""
     fetch, checkpoint = memory.fetch, state.status.checkpoint
     if error:
         return [failing(error)]
@@ -191,9 +178,7 @@ def _unchecked(state: FeedState, memory: FeedMemory, error: FeedError | None, no
         return [stale("the sync is overdue: its source is still being read")]
     if fetch and checkpoint and checkpoint.config_map != config_map_digest(state.config_map):
         return [stale("the ConfigMap has changed, and is being read")]
-    if state.running is None:
-        return []
-    return list(unstored(state.spec, state.running, state.status, state.releases.by_version.values()))
+    return []
 
 
 def _report_failure(feed: Feed, status: FeedStatus, error: FeedError, now: float) -> None:

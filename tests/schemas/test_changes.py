@@ -181,6 +181,12 @@ def test_a_default_added_to_an_existing_field_is_a_break(tmp_path, name, in_cel)
     assert (outcome(plain, {}, live=True), outcome(plain, {name: "c"}, live=True)) == (Match.HIT, Match.SAFE)
 
 
+def test_only_an_empty_string_is_the_same_as_no_value(tmp_path):
+    [text] = findings(tmp_path, STRING, STRING | {"default": ""})
+    [number] = findings(tmp_path, INTEGER, INTEGER | {"default": 0})
+    assert (text.informational, number.informational) == (True, None)
+
+
 def test_a_default_that_is_added_keeps_the_id_that_was_released(tmp_path):
     assert [each.id for each in findings(tmp_path, STRING, STRING | {"default": "b"})] == ["c8771fe2"]
 

@@ -134,6 +134,8 @@ def _default_changed(
     was, now = ("none" if value is None else json.dumps(value, sort_keys=True) for value in (before, after))
     constraint = write_constraint({"default": after})
     only_added = before is None and not invalid and not _is_watched(path, above)
+    # Go reads a missing string as "". A missing number or boolean is often a nil pointer, not 0 or false.
+    harmless = (only_added and after == "") or (is_new and not invalid and not _is_constrained(path, above))
     yield Difference(
         ManifestChange.DEFAULT_CHANGED,
         path,
@@ -141,8 +143,8 @@ def _default_changed(
         write_context(context),
         f"{was} to {now}",
         constraint,
-        note=_MAY_ROLL if before is None and not is_new else "",
-        informational=is_new and not invalid and not _is_constrained(path, above),
+        note=_MAY_ROLL if before is None and not (is_new or harmless) else "",
+        informational=harmless,
         variant=(Variant.NEW_FIELD if is_new else Variant.DEFAULT_ADDED) if only_added else Variant.PLAIN,
     )
 

@@ -11,7 +11,7 @@ from hack.testbed.widget import FIX, breaking, crd_with_roles
 MOVES_ASO = (
     "## Dependencies\n\n### Changed\n\n- github.com/Azure/azure-service-operator/v2: v2.8.0 → v2.9.0\n"
 )
-BREAK = "TLS is required."
+BREAK = "TLS is required"
 
 
 def planned(installed):
@@ -73,6 +73,6 @@ def test_when_one_provider_is_upgraded_the_others_verdicts_follow(plane, new_fee
 
     provider = feed_of("capg", {8: "v1beta1", 9: "v1beta2"}, "v1.8.0")
     core = feed_of("cluster-api", {15: "v1beta2", 16: "v1beta2"}, "v1.15.0")
-    assert "capg" in json.dumps(findings_of(core.verdict("ActionRequired")))
+    assert "infrastructure-gcp" in json.dumps(findings_of(core.verdict("ActionRequired")))
     provider.patch(planned("v1.9.0"))
     core.verdict("Clear")

@@ -1,4 +1,4 @@
-"""The Kubernetes minimum that a release states, and the pull request that an entry belongs to."""
+"""What notes state: Kubernetes ranges, dependencies, pull requests, guides and releases to avoid."""
 
 import pytest
 
@@ -74,3 +74,122 @@ def test_the_kubernetes_minimum_in_any_form(notes, minimum):
 def test_a_number_that_is_only_mentioned_is_not_the_pull_request(entry, number):
     (finding,) = read(f"## Breaking changes\n\n- {entry}").breaking_changes
     assert finding.pull_request == number
+
+
+PAGE = "https://github.com/acme/widget/releases/tag/v2.3.1"
+
+
+@pytest.mark.parametrize(
+    ("entry", "page", "number", "url"),
+    [
+        ("(#12)", PAGE, "12", "https://github.com/acme/widget/pull/12"),
+        ("(Acme/Widget#12)", PAGE, "12", "https://github.com/acme/widget/pull/12"),
+        ("(!12)", "https://git.example/a/b/c/-/releases/v2", "12", "https://git.example/a/b/c/-/merge_requests/12"),
+        ("(#12)", "https://docs.example/notes", "12", "https://docs.example/notes"),
+        ("(other/lib#12)", PAGE, None, PAGE),
+        ("(other/lib#12)", "", None, ""),
+        ("([#12](https://github.com/other/lib/pull/12))", PAGE, None, "https://github.com/other/lib/pull/12"),
+        ("https://github.com/other/lib/pull/5 (#12)", PAGE, "12", "https://github.com/acme/widget/pull/12"),
+    ],
+)
+def test_a_finding_links_its_own_repositorys_pull_request(entry, page, number, url):
+    (finding,) = read_notes(f"- ⚠️ One port {entry}", version="v2.3.1", url=page)[0].breaking_changes
+    assert (finding.pull_request, finding.url) == (number, url)
+
+
+def test_a_stated_repository_links_the_numbers_of_a_local_file():
+    (release,) = read_notes("- ⚠️ One port (#12)", version="v2.3.1", repository="https://github.com/a/b")
+    assert release.breaking_changes[0].url == "https://github.com/a/b/pull/12"
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "- Management Cluster: v1.30.x -> v1.33.x\n- Workload Cluster: v1.28.x -> v1.34.x",
+        "- **Management clusters**: `1.30` to `1.33`\n- Workload clusters: 1.28 - 1.34",
+        "| | From | To |\n|-|-|-|\n| Management cluster | v1.30 | v1.33 |\n| Workload cluster | v1.28 | v1.34 |",
+    ],
+)
+def test_both_ends_of_both_kubernetes_ranges(notes):
+    found = read(notes).compatibility
+    ends = (found.kubernetes, found.kubernetes_max, found.workload_min, found.workload_max)
+    assert ends == (">=1.30", "1.33", "1.28", "1.34")
+
+
+@pytest.mark.parametrize(
+    ("notes", "core", "cert_manager"),
+    [
+        ("- Bump CAPI to v1.9.2 (#4)\n- ⚠️ Bump CAPI to v1.10.0 (#5)\n- Bump CAPI to v1.9.4", "v1.10.0", None),
+        ("- Bump CAPI to v1.9.9\n## Dependencies\n- sigs.k8s.io/cluster-api: v1.8.0 → v1.9.5", "v1.9.5", None),
+        ("- chore(deps): bump sigs.k8s.io/cluster-api from 1.8.0 to 1.8.1", "v1.8.1", None),
+        ("## Dependencies\n- sigs.k8s.io/cluster-api/test: v1.8.0 → v1.9.5", None, None),
+        ("- e2e: bump CAPI to v1.12.0\n- Bump CAPI Visualizer to v1.4.0", None, None),
+        ("- clusterctl: Bump cert-manager to 1.14.4 (#7)", None, "v1.14.4"),
+    ],
+)
+def test_the_core_and_the_cert_manager_that_a_release_moves_to(notes, core, cert_manager):
+    found = read(notes).compatibility
+    assert (found.built_against, found.cert_manager) == (core, cert_manager)
+
+
+@pytest.mark.parametrize(
+    ("notes", "start"),
+    [
+        ("## Changes since v2.2\n- Fix a leak.", "v2.2"),
+        ("Changelog since `widget-2.3.0`:", "2.3.0"),
+        ("**Full Changelog**: https://git.example/compare/v2.2.9...v2.3.1", "v2.2.9"),
+        ("## [2.3.1](https://git.example/compare/v2.3.0..v2.3.1)\n- Fix a leak.", "v2.3.0"),
+        ("Changes since v2.1.0\n\nhttps://git.example/compare/v2.3.0...v2.3.1", "v2.3.0"),
+        ("Changes in the agent: https://git.example/agent/compare/v1.0.0...v1.1.0", None),
+        ("- Fix a leak, there since v2.0.0.", None),
+    ],
+)
+def test_where_the_notes_start(notes, start):
+    assert read(notes).changes_since == start
+
+
+@pytest.mark.parametrize(
+    ("notes", "avoided"),
+    [
+        ("## [2.3.1] - 2026-01-02 [YANKED]\n- Fix a leak.", [("v2.3.1", None)]),
+        ("## v2.3.1 (do not use)\n- Fix a leak.", [("v2.3.1", None)]),
+        ("**DO NOT USE**", [("v2.3.1", None)]),
+        ("This release has been retracted. Please use v2.3.2.", [("v2.3.1", "v2.3.2")]),
+        ("This release corrupts leases and should not be used.", [("v2.3.1", None)]),
+        ("This version has a bad image. Do not install it.", [("v2.3.1", None)]),
+        ("- Nodes are replaced. Skip v2.3.1 and go straight to v2.3.2.", [("v2.3.1", "v2.3.2")]),
+        ("We recommend against upgrading to this release; take `v2.4.0`.", [("v2.3.1", "v2.4.0")]),
+        ("Please use v2.3.2 instead.", [("v2.3.1", "v2.3.2")]),
+        ("- Retract v2.3.0 (#4)", [("v2.3.0", None)]),
+        ("Do not use `v2.3.0`; upgrade directly to `v2.3.1`.", [("v2.3.0", "v2.3.1")]),
+        ("Do not skip this release.", []),
+        ("Do not use this release in production.", []),
+        ("Do not upgrade to v2.3.1 directly from v1.0.0.", []),
+        ("- Do not use RequeueAfter on errors (#4)", []),
+        ("- Fix a filter that v2.3.0 left broken", []),
+        ("- Helm v2.1.0 is broken on Windows, so pin it", []),
+        ("- e2e: skip v2.0.0", []),
+    ],
+)
+def test_releases_to_avoid(notes, avoided):
+    assert [(each.version, each.instead) for each in read(notes).avoid or ()] == avoided
+
+
+@pytest.mark.parametrize(
+    ("notes", "guides"),
+    [
+        ("Before upgrading, see https://docs.example/v2.", ["https://docs.example/v2"]),
+        ("- Pools are new; follow the [migration guide](https://docs.example/m).", ["https://docs.example/m"]),
+        ("[Upgrade notes](../UPGRADING.md)", ["../UPGRADING.md"]),
+        ("## Upgrading\n\nhttps://docs.example/v2", ["https://docs.example/v2"]),
+        ("## Fixes\n- A leak.\n\nSee the [upgrade guide](https://docs.example/u).", ["https://docs.example/u"]),
+        ("Read UPGRADING.md first.", ["UPGRADING.md"]),
+        ("See the [docs](https://docs.example/pools) for more.", []),
+        ("Full Changelog: https://git.example/compare/v2.3.0...v2.3.1", []),
+        ("- Add an upgrade guide ([#4](https://git.example/a/b/pull/4))", []),
+        ("See the [upgrade notes](#upgrading) below.", []),
+        ("- `url` is deprecated; see the [migration guide](https://docs.example/m).", []),
+    ],
+)
+def test_guides_that_users_are_sent_to(notes, guides):
+    assert (read(notes).linked_guides or []) == guides

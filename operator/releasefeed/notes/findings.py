@@ -13,7 +13,7 @@ from releasefeed.notes.document import inline
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.budget import Meter
 from releasefeed.notes.document.entries import UNREAD_SECTION, Entries, Entry
-from releasefeed.notes.document.headings import FLAGGING, Role, role_of
+from releasefeed.notes.document.headings import FLAGGING, Role, is_bare_flag, role_of
 from releasefeed.notes.extract import details, identity
 from releasefeed.notes.extract.pull_requests import Repository
 from releasefeed.notes.extract.steps import steps_of
@@ -82,7 +82,8 @@ def _ids(entries: list[Entry], version: str) -> Iterator[str]:
     uses = Counter(words for words, component in set(worded) if component)
     for entry, (words, component) in zip(entries, worded, strict=True):
         # A bare flag reads the same in every release, and one acknowledgement must not cover them all.
-        if not words or entry.verdict.breaking == UNREAD_SECTION:
+        is_bare = not words or (is_bare_flag(entry.block.text) and not entry.block.children)
+        if is_bare or entry.verdict.breaking == UNREAD_SECTION:
             words = f"{version.lstrip('vV')}\n{words}"
         yield finding_id(f"{component.lower()}\n{words}" if uses[words] > 1 else words)
 

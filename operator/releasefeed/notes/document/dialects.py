@@ -72,7 +72,7 @@ def box_start(kind: str, title: str = "") -> str:
     if title and kind in ("dropdown", "details"):
         return f"\n\n###### {title}\n\n"
     style = "warning" if WARNING.search(kind) else "note"
-    return f'\n\n<blockquote class="{style}">\n\n' + (f"{title}:\n\n" if title else "")
+    return f'\n\n<blockquote class="{style}">\n\n' + (title and f"{title}{':' * title[-1].isalnum()}\n\n")
 
 
 def _set_apart(line: re.Match[str]) -> str:
@@ -132,7 +132,7 @@ _TABLE: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("<", r"<(?<!\\<)(?=\?|![A-Z\[]|(?:script|style|textarea)\b)", LESS_THAN),
     (
         "<",
-        r"\n[ \t]*+(?:</?(?:br|img|a|center|span|hr|[A-Z]\w*)\b[^<>\n]*+> *+)++(?=\n|$)",
+        r"\n[ \t]*+(?:</?(?:br|img|a|center|span|hr|[A-Z][a-z]\w*)\b[^<>\n]*+> *+)++(?=\n|$)",
         "\n",
     ),
     (

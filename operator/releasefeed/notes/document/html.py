@@ -16,7 +16,7 @@ _DOCUMENT_END = re.compile(r"</(?:body|html)\b[^<>]*+>|<plaintext", re.I)
 _NO_TAG = re.compile(
     r"<(?!/?(?:li|a|p|code|strong|em|[uod]l|h[1-6r]|pre|blockquote|t(?:able|head|body|foot|[rdht])|d[td]|div"
     r"|summary|details|section|article|main|header|aside|[bius]|br|del|ins|span|su[bp]|small|kbd|img|input"
-    r"|font|mark|time|abbr|g-emoji|relative-time|meta|link|label|center|button|figure|figcaption|picture)"
+    r"|font|mark|time|abbr|g-emoji|relative-time|meta|link|label|center|button|figure|figcaption|picture|video)"
     r"""(?:\s(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+)?/?>|!--[^<>]*-->)""",
     re.I,
 )

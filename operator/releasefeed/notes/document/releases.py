@@ -95,32 +95,29 @@ def by_version(sections: list[Section], tag_prefix: str) -> dict[Version, list[S
     return releases
 
 
-def left_out(
-    sections: list[Section], releases: dict[Version, list[Section]], prefix: str
-) -> Iterator[LeftOut]:
+def left_out(sections: list[Section], releases: dict[Version, list[Section]], prefix: str) -> list[LeftOut]:
     taken = [section for own in releases.values() for section in own]
     level = max((section.title.number for section in taken if section.title), default=0)
     majors = [version.numbers[0] for version in releases] or [0]
     near = range(min(majors), max(majors) + 2)
-    for heading, title, blocks in sections:
-        # Choosing a prefix says that those with another are another product's.
-        is_open = (
-            title and heading and not (heading.unreleased or heading.is_series or (prefix and heading.prefix))
-        )
-        for block in [*([title] if title and is_open else []), *blocks]:
-            if block.shape is Shape.HEADING and (block.number <= level or block.number == RELEASE_LABEL):
-                number = None if role_of(block.text) else _SOME_VERSION.search(block.text, 0, 200)
-                version = number and parse_version(number[0] + ".0" * ("." not in number[0]))
-                is_near = version and version not in releases and version.numbers[0] in near
-                if is_near and not _OF_SOMETHING_ELSE.search(block.text) and not _is_read(block, releases):
-                    yield LeftOut(shorten(block.text, 100), version)
-    if releases and not any(section.title is None for section in taken):
-        yield from [LeftOut(shorten(b.text, 100), None) for b in _preamble(sections) if _flags(b)][:1]
+    # Choosing a prefix says that the headings with another are another product's.
+    titles = [t for h, t, _ in sections if h and t and not (h.unreleased or h.is_series or (prefix and h.prefix))]
+    found = []
+    for block in (*titles, *(b for section in sections for b in section.blocks if b.shape is Shape.HEADING)):
+        is_peer = block.number <= level or block.number == RELEASE_LABEL
+        version = _version_in(block.text[:200]) if is_peer else None
+        if version and version not in releases and version.numbers[0] in near:
+            found.append(LeftOut(shorten(block.text, 100), version))
+    if found or not releases or any(section.title is None for section in taken):
+        return found
+    return [LeftOut(shorten(block.text, 100), None) for block in _preamble(sections) if _flags(block)][:1]
 
 
-def _is_read(title: Block, releases: dict[Version, list[Section]]) -> bool:
-    heading = release_heading(title.text) or upgrade_heading(title.text)
-    return bool(heading and heading.version in releases)
+def _version_in(title: str) -> Version | None:
+    if heading := upgrade_heading(title) or release_heading(title):
+        return None if _OF_SOMETHING_ELSE.search(heading.name) else heading.version
+    number = None if _OF_SOMETHING_ELSE.search(title) else _SOME_VERSION.search(title)
+    return parse_version(number[0] + ".0" * ("." not in number[0])) if number else None
 
 
 def _preamble(sections: list[Section]) -> list[Block]:

@@ -67,7 +67,7 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
         or 5 * sum(_is_foreign(entry.block.text) for entry in sample[:10]) > len(sample[:10])
     ):
         return False
-    if entries.dependencies or any(entry.verdict.breaking for entry in findings):
+    if entries.dependencies or any(entry.verdict.declared for entry in findings):
         return True
     told = [entry for entry in sample if not _says_nothing(entry.block)]
     is_list = any(b.shape in (Shape.ITEM, Shape.ROW) for entry in told for b in entry.block.walk())
@@ -87,7 +87,10 @@ def _is_foreign(text: str) -> bool:
 def _says_nothing(entry: Block) -> bool:
     texts = [block.text[:300] for block in entry.walk() if block.shape is not Shape.CODE]
     are_artifacts = all(_ARTIFACT.search(text) and text.count(" ") < 12 for text in texts[1:] or texts)
-    return boilerplate.is_pointer(entry) or (are_artifacts and not _TELLS_A_CHANGE.search(texts[0]))
+    is_link = entry.html.startswith("<a ") and entry.html.rstrip().endswith("</a>") and entry.text.count(" ") < 3
+    if boilerplate.is_pointer(entry):
+        return not _TELLS_A_CHANGE.match(texts[0])
+    return (is_link or are_artifacts) and not _TELLS_A_CHANGE.search(texts[0])
 
 
 def _sends_elsewhere(block: Block) -> bool:

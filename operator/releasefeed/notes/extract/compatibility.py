@@ -82,15 +82,17 @@ _CLUSTERS = re.compile(
 
 def compatibility_of(prose: Prose, version: Version) -> Compatibility:
     """Of several minimums the highest counts."""
-    minimum = max(filter(None, _minimums(prose, version)), key=version_of, default="")
-    found = Compatibility(kubernetes=minimum and f">={minimum.removesuffix('.0')}")
+    found, minimums = Compatibility(), list(_minimums(prose, version))
     for block, _ in prose.containing("management cluster", "workload cluster"):
         if match := _CLUSTERS.match(block.text.replace("`", "")):
             lowest, highest = _oldest(match[2]), _oldest(match[3] or "") or None
             if match[1].lower() == "management":
+                minimums.append(match[2])
                 found.kubernetes_max = highest or found.kubernetes_max
             else:
                 found.workload_min, found.workload_max = lowest, highest
+    minimum = max(filter(None, minimums), key=version_of, default="")
+    found.kubernetes = minimum and f">={minimum.removesuffix('.0')}"
     found.built_against = _moved_to(prose, dependency_names("core"))
     found.cert_manager = _moved_to(prose, dependency_names("cert-manager"))
     return found

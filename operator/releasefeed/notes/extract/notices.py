@@ -82,7 +82,7 @@ _NO_GUIDE = re.compile(
 )
 # Advice for others than those who upgrade today.
 _NOT_FOR_NOW = re.compile(r"deprecat|\bfor (?:providers|developers|contributors)\b", re.I)
-_GUIDELESS = frozenset({Role.DEPRECATED, Role.DOCUMENTATION, Role.DEPENDENCIES, Role.FEATURE, Role.FIX})
+_GUIDELESS = frozenset({Role.DOCUMENTATION, Role.DEPENDENCIES, Role.FEATURE})
 
 
 def changes_since(prose: Prose, titles: list[Block], version: Version) -> str | None:
@@ -119,7 +119,8 @@ def linked_guides(prose: Prose, base: str) -> list[str] | None:
     for block, role in prose.containing("upgrad", "migrat", "breaking", "see ", "refer ", "follow", "http"):
         text = block.text
         is_urged = _BEFORE_UPGRADING.search(text)
-        if not is_urged and ((role or block.label.role) in _GUIDELESS or _NOT_FOR_NOW.search(text)):
+        is_of_one_change = block.shape is Shape.ITEM and (block.label.role or role) in _GUIDELESS
+        if not is_urged and (is_of_one_change or role is Role.DEPRECATED or _NOT_FOR_NOW.search(text)):
             continue
         links = inline.links(block.html)
         pages = [link for link in links if not _NO_GUIDE.search(link.target)]

@@ -83,7 +83,9 @@ def test_a_chosen_prefix_leaves_out_other_lines_but_reports_a_bare_version():
 
 
 def test_a_release_reads_the_same_each_time():
-    text = "## v1.0.0\n2026-03-01\n\n### Migration steps\n- Back up.\n- Stop it.\n- Run `a b`.\n\nSee:\n- One.\n"
+    text = (
+        "## v1.0.0\n2026-03-01\n\n### Migration steps\n- Back up.\n- Stop it.\n- Run `a b`.\n\nSee:\n- One.\n"
+    )
     (release,) = read_changelog(text).releases
     first = release.read()
     assert first.migrations

@@ -84,7 +84,12 @@ PAGE = "https://github.com/acme/widget/releases/tag/v2.3.1"
     [
         ("(#12)", PAGE, "12", "https://github.com/acme/widget/pull/12"),
         ("(Acme/Widget#12)", PAGE, "12", "https://github.com/acme/widget/pull/12"),
-        ("(!12)", "https://git.example/a/b/c/-/releases/v2", "12", "https://git.example/a/b/c/-/merge_requests/12"),
+        (
+            "(!12)",
+            "https://git.example/a/b/c/-/releases/v2",
+            "12",
+            "https://git.example/a/b/c/-/merge_requests/12",
+        ),
         ("(#12)", "https://docs.example/notes", "12", "https://docs.example/notes"),
         ("(other/lib#12)", PAGE, None, PAGE),
         ("(other/lib#12)", "", None, ""),
@@ -120,7 +125,11 @@ def test_both_ends_of_both_kubernetes_ranges(notes):
     ("notes", "core", "cert_manager"),
     [
         ("- Bump CAPI to v1.9.2 (#4)\n- ⚠️ Bump CAPI to v1.10.0 (#5)\n- Bump CAPI to v1.9.4", "v1.10.0", None),
-        ("- Bump CAPI to v1.9.9\n## Dependencies\n- sigs.k8s.io/cluster-api: v1.8.0 → v1.9.5", "v1.9.5", None),
+        (
+            "- Bump CAPI to v1.9.9\n## Dependencies\n- sigs.k8s.io/cluster-api: v1.8.0 → v1.9.5",
+            "v1.9.5",
+            None,
+        ),
         ("- chore(deps): bump sigs.k8s.io/cluster-api from 1.8.0 to 1.8.1", "v1.8.1", None),
         ("## Dependencies\n- sigs.k8s.io/cluster-api/test: v1.8.0 → v1.9.5", None, None),
         ("- e2e: bump CAPI to v1.12.0\n- Bump CAPI Visualizer to v1.4.0", None, None),
@@ -179,10 +188,16 @@ def test_releases_to_avoid(notes, avoided):
     ("notes", "guides"),
     [
         ("Before upgrading, see https://docs.example/v2.", ["https://docs.example/v2"]),
-        ("- Pools are new; follow the [migration guide](https://docs.example/m).", ["https://docs.example/m"]),
+        (
+            "- Pools are new; follow the [migration guide](https://docs.example/m).",
+            ["https://docs.example/m"],
+        ),
         ("[Upgrade notes](../UPGRADING.md)", ["../UPGRADING.md"]),
         ("## Upgrading\n\nhttps://docs.example/v2", ["https://docs.example/v2"]),
-        ("## Fixes\n- A leak.\n\nSee the [upgrade guide](https://docs.example/u).", ["https://docs.example/u"]),
+        (
+            "## Fixes\n- A leak.\n\nSee the [upgrade guide](https://docs.example/u).",
+            ["https://docs.example/u"],
+        ),
         ("Read UPGRADING.md first.", ["UPGRADING.md"]),
         ("See the [docs](https://docs.example/pools) for more.", []),
         ("Full Changelog: https://git.example/compare/v2.3.0...v2.3.1", []),

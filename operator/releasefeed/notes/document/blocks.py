@@ -93,6 +93,7 @@ class _BlockReader:
         self.stack = [_Container("", [])]
         self.row: list[str] | None = None
         self._columns: list[str] = []
+        self._unused_header = ""
         self._quotes = 0
         self._in_folded_section = False
 
@@ -130,8 +131,9 @@ class _BlockReader:
         elif tag in ("/li", "/ul", "/ol", "/blockquote"):
             depths = (at for at in range(len(self.stack) - 1, 0, -1) if self.stack[at].tag == tag[1:])
             del self.stack[next(depths, len(self.stack)) :]
-        elif tag == "table":
-            self._columns = []
+        elif tag in ("table", "/table"):
+            self._paragraph(self._unused_header)
+            self._columns, self._unused_header = [], ""
         return self._paragraph(content) if content.strip() else None
 
     def _open(self, tag: str, attributes: str, top: _Container) -> None:
@@ -172,9 +174,9 @@ class _BlockReader:
         self.row, top = None, self.stack[-1]
         cells = [inline.words(cell) for cell in _CELL.split(html)[1:]]
         if "<th" in html and "<td" not in html:
-            self._columns = [cell.lower() for cell in cells]
+            self._columns, self._unused_header = [cell.lower() for cell in cells], " ".join(_CELL.split(html))
         elif text := " | ".join(filter(None, cells)):
-            titled = dict(zip(self._columns, cells, strict=False))
+            titled, self._unused_header = dict(zip(self._columns, cells, strict=False)), ""
             # A table flags a change in a cell of its own, or by the column that it stands in.
             flags = [*cells, *(title for title, cell in titled.items() if not _UNMARKED_CELL.match(cell))]
             if Role.BREAKING in map(role_of, flags):

@@ -31,7 +31,8 @@ _TOO_MANY_MARKERS = re.compile(
     rf"(?:[ \t]*+(?:>|(?:[-*+]|\d{{1,9}}[.)])[ \t])){{{NESTING_LEVELS + 1}}}"
 )
 _CODE = re.compile(r'<pre[^<>]*+>(?:<code(?: class="language-([^"<>]*+)")?>)?([^<]*+)(?:</code>)?</pre>')
-_FLAGGED_LINE = re.compile(rf"(?m)^[-*+ \[]{{0,9}}(?:BREAKING\b|{SIGN}|(?i:breaking change|action required))")
+_FLAG = re.compile(rf"BREAKING\b|{SIGN}|(?i:breaking change|action required)")
+_FLAGGED_LINE = re.compile(rf"(?m)^[-*+ \[]{{0,9}}(?:{_FLAG.pattern})")
 _NOTES = re.compile(r"(?:[-*+•]|\d+\.) \W{0,4}(?:[A-Z]\S*+|\S++(?<!:)) \S|#{2,6} |<(?:p|li|ul|h\d|t[dr])\b")
 _SENTENCE = re.compile(r"(?:# )?[A-Z][a-z]++ \S++ \S++ ")
 
@@ -73,13 +74,14 @@ def _code_or_prose(code: re.Match[str]) -> str:
     """Notes that were indented or fenced are read as notes."""
     language, text = code[1] or "", textwrap.dedent(inline.unescape(code[2])).strip()
     is_quoted = ":" in code.string[max(code.start() - 6, 0) : code.start()]
+    is_plain = language in ("", "text", "txt", "md", "markdown")
     if language.startswith("{") and dialects.WARNING.search(language):
         text = f"{dialects.box_start(language)}{text}{dialects.BOX_END}"
     elif language.startswith("release-note"):
         text = f"BREAKING: {text}" if "breaking" in language else text
-    elif not _FLAGGED_LINE.search(text) and not (
-        language in ("", "text", "txt", "md", "markdown")
-        and (_NOTES.match(text) or (not is_quoted and _SENTENCE.match(text)))
+    elif not (
+        (_FLAG if language in ("md", "markdown") else _FLAGGED_LINE).search(text)
+        or (is_plain and (_NOTES.match(text) or (not is_quoted and _SENTENCE.match(text))))
     ):
         return code[0]
     return _html_of(dialects.to_markdown(dialects.from_plain_text(f"\n{text}\n")))

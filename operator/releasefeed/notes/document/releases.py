@@ -1,7 +1,6 @@
 """Splits a document into its releases, judging by its place whether a heading that could name one does."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -101,7 +100,9 @@ def left_out(sections: list[Section], releases: dict[Version, list[Section]], pr
     majors = [version.numbers[0] for version in releases] or [0]
     near = range(min(majors), max(majors) + 2)
     # Choosing a prefix says that the headings with another are another product's.
-    titles = [t for h, t, _ in sections if h and t and not (h.unreleased or h.is_series or (prefix and h.prefix))]
+    titles = [
+        t for h, t, _ in sections if h and t and not (h.unreleased or h.is_series or (prefix and h.prefix))
+    ]
     found = []
     for block in (*titles, *(b for section in sections for b in section.blocks if b.shape is Shape.HEADING)):
         is_peer = block.number <= level or block.number == RELEASE_LABEL

@@ -112,7 +112,7 @@ def test_a_stated_repository_links_the_numbers_of_a_local_file():
     [
         "- Management Cluster: v1.30.x -> v1.33.x\n- Workload Cluster: v1.28.x -> v1.34.x",
         "- **Management clusters**: `1.30` to `1.33`\n- Workload clusters: 1.28 - 1.34",
-        "| | From | To |\n|-|-|-|\n| Management cluster | v1.30 | v1.33 |\n| Workload cluster | v1.28 | v1.34 |",
+        "| | From | To |\n|-|-|-|\n| Management cluster | 1.30 | 1.33 |\n| Workload cluster | 1.28 | 1.34 |",
     ],
 )
 def test_both_ends_of_both_kubernetes_ranges(notes):

@@ -15,32 +15,18 @@ def merge(release: Release, other: Release) -> Release:
     Missing notes become read only if `other` lists ordinary changes, as notes do. A guide never does: it
     gives some of what changed and not all, so it cannot stand in for them.
     """
+    merged = other.model_copy(update={name: value for name, value in release if value})
+    for name, added in other:
+        if isinstance(added, list):
+            setattr(merged, name, [*(getattr(release, name) or ()), *added])
     titles = {change.title for change in release.changes}
-    if release.notes is NotesState.MISSING:
-        notes = other.notes if other.changes else release.notes
-    else:
-        notes = other.notes if other.notes is NotesState.TRUNCATED else release.notes
-    merged = release.model_copy(
-        update={
-            "released_at": release.released_at or other.released_at,
-            "url": release.url or other.url,
-            "notes": notes,
-            "breaking_changes": release.breaking_changes + other.breaking_changes,
-            "migrations": release.migrations + other.migrations,
-            "deprecations": release.deprecations + other.deprecations,
-            "security": release.security + other.security,
-            "changes": release.changes + [change for change in other.changes if change.title not in titles],
-            "dependencies": combined(release.dependencies + other.dependencies),
-            "changes_since": release.changes_since or other.changes_since,
-            "declares_no_breaks": release.declares_no_breaks or other.declares_no_breaks,
-            "reverts": [*(release.reverts or ()), *(other.reverts or ())] or None,
-            "avoid": [*(release.avoid or ()), *(other.avoid or ())] or None,
-            "linked_guides": sorted({*(release.linked_guides or ()), *(other.linked_guides or ())}) or None,
-            "compatibility": other.compatibility.model_copy(
-                update={name: stated for name, stated in release.compatibility if stated}
-            ),
-        }
+    merged.changes = release.changes + [change for change in other.changes if change.title not in titles]
+    merged.dependencies = combined(merged.dependencies)
+    merged.compatibility = other.compatibility.model_copy(
+        update={n: v for n, v in release.compatibility if v}
     )
+    if other.changes if release.notes is NotesState.MISSING else other.notes is NotesState.TRUNCATED:
+        merged.notes = other.notes
     return without_repeats(merged)
 
 

@@ -136,17 +136,18 @@ class _Notes:
         self._charged.add(version)
         titles = [title for heading, title, _ in sections if title and heading and heading.names(version)]
         blocks = [block for section in sections for block in outline.nest(section.blocks)]
-        entries, prose = Entries(blocks, titles, place, meter), Prose(blocks)
+        entries = Entries(blocks, titles, place, meter)
+        prose = Prose(blocks, set(entries.dependencies))
         release = Release(
             version=version.text,
             prerelease=bool(version.prerelease),
             released_at=self.date_of(sections, version),
             url=self._url,
-            compatibility=compatibility_of(prose, version),
+            compatibility=compatibility_of(prose, list(entries.dependencies.values()), version),
             changes_since=notices.changes_since(prose, titles, version),
             avoid=notices.avoided(prose, titles, version),
             linked_guides=notices.linked_guides(prose, self._url),
-            declares_no_breaks=notices.declares_no_breaks(prose),
+            declares_no_breaks=notices.declares_no_breaks(prose, entries.placeholders) or None,
             reverts=reverts_in(block.text for block, _ in prose.containing("revert")) or None,
         )
         fragments = (entry.block.html for entry in chain(entries.findings, entries.others[:100]))

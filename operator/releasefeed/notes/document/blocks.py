@@ -21,6 +21,7 @@ _BLOCK_TAG = re.compile(
     r"<(/?(?:li|[uod]l|p|h[1-6r]|pre|blockquote|table|tr|div|d[td]|summary|details|section|article|main"
     r"|header|aside))\b([^<>]*+)>"
 )
+_ENTRIES = frozenset({"li", "p", "pre", "tr", "blockquote", "div", *(f"h{level}" for level in range(1, 7))})
 _CELL = re.compile(r"<t[dh]\b[^<>]*+>")
 _START = re.compile(r'start="(\d{1,9})')
 _LANGUAGE = re.compile(r"language-([\w-]{1,20})")
@@ -77,9 +78,10 @@ def read_blocks(chunks: Iterable[str], meter: Meter) -> list[Block]:
     for chunk in chunks:
         # An item ends the one before it, and any block the text before it, so this halves the tags.
         chunk = chunk.replace("</li>\n<li>", "<li>").replace("<li>\n<p>", "<li>").replace("</p>\n<p>", "<p>")
-        meter.charge(entries=sum(map(chunk.count, ("<li", "<p", "<h", "<tr", "<blockquote", "<div"))))
         parts = _BLOCK_TAG.split(f"<p>{chunk}")
-        for tag, attributes, content in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        tags = parts[1::3]
+        meter.charge(entries=sum(map(_ENTRIES.__contains__, tags)))
+        for tag, attributes, content in zip(tags, parts[2::3], parts[3::3], strict=True):
             if tag == "li" and reader.row is None:
                 reader.item(content)
             else:

@@ -26,14 +26,13 @@ _NOTHING = re.compile(
 )
 _NOT_APPLICABLE = re.compile(r"(?i)\W*+(?:n/?a|no|nil|not applicable|0)\W*+|[-\u2013—]")
 _TEMPLATE = re.compile(
-    r"\W*+(?:$|(?:n/?a|tb[ad]|todo|wip|coming soon|null|placeholder|see more)\W*+$"
+    r"(?i)\W*+(?:$|(?:n/?a|tb[ad]|todo|wip|coming soon|null|placeholder|see more)\W*+$"
     r"|\d+ (?:new commits|breaking changes?|feature additions?|bugs? fixed|contributors)\b.{0,20}$"
     r"|(?:full |complete )?(?:change ?log|diff|changes)\W*+(?:https?://\S++|\S+\.\.\S++)$"
     r"|change(?:s|log) since \S++$|\S++ made their first contribution|last (?:modified|updated)\b"
     r"|.{0,20}\breplace me\b|this list of changes was auto|this is an? (?:release candidate"
     r"|(?:alpha|beta|pre)[ -]?release)\b[^.]{0,30}\.(?: use it| if you find|$)"
-    r"|(?:warning\W++)?(?:release candidate|alpha|beta)(?: release)? notes\W{0,4}(?:warning\W)?$)",
-    re.I,
+    r"|(?:warning\W++)?(?:release candidate|alpha|beta)(?: release)? notes\W{0,4}(?:warning\W)?$)"
 )
 _ONLY_A_REFERENCE = re.compile(
     r"(?:[\w ]{0,30}(?:issues?|PRs?|discussion)\b[\w :]{0,30})?(?:[\s(),]*+[#@][\w-]++)++\W*+", re.I
@@ -54,59 +53,53 @@ _PREAMBLE = re.compile(
     r"|cover|outline|explain|provide|contain)s?|general (?:documentation|guidance|instructions))\b"
 )
 _ANNOUNCEMENT = re.compile(
-    r"\b(?:has|have|are|contains?|includes?|introduces?|brings|comes with|with|following|all|several|some"
-    rf"|of|the) (?:(?!no |not )[\w-]+ ){{0,4}}{_PLURAL}\b",
-    re.I,
+    r"(?i)\b(?:has|have|are|contains?|includes?|introduces?|brings|comes with|with|following|all|several|some"
+    rf"|of|the) (?:(?!no |not )[\w-]+ ){{0,4}}{_PLURAL}\b"
 )
 _ONLY_LEADS_IN = re.compile(
-    r"(?:the following|these|changes that|this (?:release|version))(?: changes)? (?:(?:are"
+    r"(?i)(?:the following|these|changes that|this (?:release|version))(?: changes)? (?:(?:are"
     r"|may be) breaking|are not backwards?[ -]compatible|may break|requires? action"
     r"|breaks (?:backwards? )?compatibility|(?:has|contains|includes) (?:a|one) breaking change"
-    r"(?=:))[\w ]*+:|breaking (?:backwards? )?compatibility(?: (?:from|with|since) \S+)?:",
-    re.I,
+    r"(?=:))[\w ]*+:|breaking (?:backwards? )?compatibility(?: (?:from|with|since) \S+)?:"
 )
 _OF_THE_NEXT_RELEASE = re.compile(r"(?:The next|A future|An upcoming) (?:\w+ )?(?:release|version) will\b")
 _OF_THIS_RELEASE = re.compile(
     r"\b(?:this (?:\w+ ){0,2}(?:\w*release|version)|there are)\b|^\W*+(?:contains|includes)", re.I
 )
 _META = re.compile(
-    r"\b(?:changes|(?:this|the following|next) section|read (?:this|these|them|carefully|through)"
+    r"(?i)\b(?:changes|(?:this|the following|next) section|read (?:this|these|them|carefully|through)"
     r"|(?:deprecation|support) policy|semver|semantic versioning|apologi[sz]e|inconvenience|feedback"
-    r"|questions)\b",
-    re.I,
+    r"|questions)\b"
 )
 _HYPOTHETICAL = re.compile(
     r"\b(?:no|not|without|avoid|expect|future|upcoming|may|might|could|previous)\b", re.I
 )
 _INTRODUCTION = re.compile(
-    rf"(?i){_ANNOUNCEMENT.pattern}|\b(?:following|these|below|list of|some) (?:\w+ ){{0,2}}(?:changes"
+    rf"{_ANNOUNCEMENT.pattern}|\b(?:following|these|below|list of|some) (?:\w+ ){{0,2}}(?:changes"
     r"|items|notes)\b|\b(?:changes|notes) (?:\w+ ){0,2}below\b|^\W*+(?:please )?(?:read|review) (?:this"
     r"|these|the following|carefully)\b"
 )
 _POINTER = re.compile(
-    r"\W*+(?:https?://\S++$|\S+\.md\W*+$|(?:(?:the )?(?:full |detailed |complete )?(?:change ?log"
+    r"(?i)\W*+(?:https?://\S++$|\S+\.md\W*+$|(?:(?:the )?(?:full |detailed |complete )?(?:change ?log"
     r"|release notes)(?: for \S+)?\W*+(?:https?://\S++)?$)|(?:for [^,.]{1,80},? )?(?:please )?(?:see"
     r"|refer to|read|take a look|check(?: out)?|visit|view|consult|find)\b|(?:[\w.-]+ ){0,8}"
     r"(?:can be found|(?:is|are) (?:available|published|listed|documented|located) (?:at|in|on|here))\b"
     r"|(?:(?:container |docker )?images?:? |docker pull )?`?[\w.-]++/[\w./-]++:v?\d\S*+$"
     r"|(?:[\w-]+ ){0,4}v?\d+\.\d+\S*+(?: release| is out| released)?\W*+$|(?:new |automated "
-    r"|patch )?release\W*+$)",
-    re.I,
+    r"|patch )?release\W*+$)"
 )
 _READERS = re.compile(
     r"Th(?:is|ese) (?:document|guide|page|notes)\b.{0,200}\b(?:for|at) (.{1,200}?)(?:\.$|\. |$)"
 )
 _AND = re.compile(r",? (?:and|or) |, ")
 _BUILDERS = re.compile(
-    r"\b(?:developers|implement[eo]rs|importers|go (?:api|types|library|packages?|modules?)"
+    r"(?i)\b(?:developers|implement[eo]rs|importers|go (?:api|types|library|packages?|modules?)"
     r"|(?:maintainers|authors) of (?:\w+ )?(?:providers|plugins)|(?:provider|plugin) (?:maintainers"
-    r"|authors))\b",
-    re.I,
+    r"|authors))\b"
 )
 _ASIDE = re.compile(
-    r"\(.*\)|see more|more details.*|.*\bmust read\b.*|click .*|release notes for .*"
-    r"|.*\d\.\d+ compared to .*",
-    re.I,
+    r"(?i)\(.*\)|see more|more details.*|.*\bmust read\b.*|click .*|release notes for .*"
+    r"|.*\d\.\d+ compared to .*"
 )
 
 
@@ -123,14 +116,14 @@ def kind_of(block: Block, role: Role) -> Boilerplate | None:
         return Boilerplate.OTHER
     if block.shape is not Shape.PARAGRAPH or len(text) > 600:
         return None
-    if _COURTESY.match(text):
+    if _COURTESY.match(text) or (role is Role.UPGRADE and _PREAMBLE.search(text)):
         return None if is_flagged(text) or states_a_change(text) else Boilerplate.OTHER
     if is_flagging and _ONLY_A_REFERENCE.fullmatch(text):
         return Boilerplate.OTHER
     is_about_the_list = is_flagging and (_INTRODUCTION.search(text) or is_pointer(block))
     if is_about_the_list or (block.label.flag and announces_breaks(block)):
         return None if states_a_change(text) else Boilerplate.ANNOUNCEMENT
-    return Boilerplate.OTHER if role is Role.UPGRADE and _PREAMBLE.search(text) else None
+    return None
 
 
 def is_contents_line(block: Block) -> bool:
@@ -158,14 +151,9 @@ def role_led_into(text: str) -> Role | None:
 
 def announces_breaks(block: Block) -> bool:
     """True for "This release has breaking changes; see the guide"."""
-    text = block.text
-    if "breaking" not in text or block.shape is not Shape.PARAGRAPH:
-        return False
+    said = sentences.split(block.text) if block.shape is Shape.PARAGRAPH and "breaking" in block.text else ()
     return any(
-        _ANNOUNCEMENT.search(sentence)
-        and _OF_THIS_RELEASE.search(sentence)
-        and not _HYPOTHETICAL.search(sentence)
-        for sentence in sentences.split(text)
+        _ANNOUNCEMENT.search(s) and _OF_THIS_RELEASE.search(s) and not _HYPOTHETICAL.search(s) for s in said
     )
 
 

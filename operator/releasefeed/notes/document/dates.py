@@ -8,22 +8,18 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"\d{1,2}"
 _DATE = re.compile(
-    rf"(?<![\w.])(?:(?P<y1>\d{{4}})(?P<mark>[-/.\u2010-\u2013])(?P<m1>{_DAY}|{_MONTH})(?P=mark)"
-    rf"(?P<d1>{_DAY})|(?P<m2>{_MONTH})[ -](?P<d2>{_DAY})(?:st|nd|rd|th| \d\d:\d\d:\d\d"
-    rf"(?: [a-z]{{3,4}})?)?,?[ -]?(?P<y2>\d{{4}})|(?P<d3>{_DAY})(?:st|nd|rd|th"
-    rf"|\.)?[ -](?:of )?(?P<m3>{_MONTH}),?[ -](?P<y3>\d{{4}})|(?<=[( ])(?P<y5>20\d\d)(?P<m5>\d\d)"
-    rf"(?P<d5>\d\d)(?=\)|$)|(?P<y6>\d{{4}}),? (?P<m6>{_MONTH}) (?P<d6>{_DAY})"
-    rf"|(?P<first>{_DAY})(?P<by>[-/.])(?P<second>{_DAY})(?P=by)(?P<y4>\d{{4}}))(?!\d)",
-    re.I,
+    rf"(?i)(?<![\w.])(?:\d{{4}}([-/.\u2010-\u2013])(?:{_DAY}|{_MONTH})\1{_DAY}|\d{{4}},? {_MONTH} {_DAY}"
+    rf"|{_MONTH}[ -]{_DAY}(?:st|nd|rd|th| \d\d:\d\d:\d\d(?: [a-z]{{3,4}})?)?,?[ -]?\d{{4}}"
+    rf"|{_DAY}(?:st|nd|rd|th|\.)?[ -](?:of )?{_MONTH},?[ -]\d{{4}}|(?<=[( ])20\d{{6}}(?=\)|$)"
+    rf"|(?P<first>{_DAY})(?P<by>[-/.])(?P<second>{_DAY})(?P=by)\d{{4}})(?!\d)"
 )
+_NUMBER = re.compile(r"^\d{4}|(?<!^20\d\d)\d{4}$|\d\d?")
 _DATE_LINE = re.compile(
-    r"\W{0,6}(?:(?:this (?:version|release) was |first )?(?:released?|published|date(?: of release)?"
-    r"|full changelog)(?: date| on| at)?\W{0,4})?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?",
-    re.I,
+    r"(?i)\W{0,6}(?:(?:this (?:version|release) was |first )?(?:released?|published|date(?: of release)?"
+    r"|full changelog)(?: date| on| at)?\W{0,4})?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
 )
 _RELEASED = re.compile(
-    r"""\W{0,6}(?:(?:(?:\S++ ){1,4}was )?released(?: on)?:?|date:|(?:\w++: \S++ ){0,3}release date:?) """,
-    re.I,
+    r"""(?i)\W{0,6}(?:(?:(?:\S++ ){1,4}was )?released(?: on)?:?|date:|(?:\w++: \S++ ){0,3}release date:?) """
 )
 
 
@@ -64,17 +60,15 @@ def front_matter_date(text: str) -> str | None:
 
 
 def _timestamp(match: re.Match[str], day_first: bool | None = None) -> str | None:
-    year = match["y1"] or match["y2"] or match["y3"] or match["y4"] or match["y5"] or match["y6"]
-    month = match["m1"] or match["m2"] or match["m3"] or match["m5"] or match["m6"]
-    day = match["d1"] or match["d2"] or match["d3"] or match["d5"] or match["d6"]
-    if match["y4"]:
-        day, month = match["first"], match["second"]
-        if int(month) > 12 or (day_first is False and match["by"] != "."):
-            day, month = month, day
-        elif not day_first and match["by"] != "." and int(day) <= 12 and int(day) != int(month):
-            return None
+    numbers = list(map(int, _NUMBER.findall(match[0])))
+    year_first = numbers[0] > 99
+    year, named = numbers.pop(0 if year_first else -1), [name in match[0].lower() for name in _MONTHS]
+    month, day = [named.index(True) + 1, numbers[0]] if any(named) else numbers[:2]
+    if match["by"] and day <= 12 and (day_first or match["by"] == "." or (day_first is None and month > 12)):
+        month, day = day, month
+    elif match["by"] and day_first is None and day <= 12 and day != month:
+        return None
     try:
-        number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
-        return f"{date(int(year), number, int(day)).isoformat()}T00:00:00Z"
+        return f"{date(year, month, day).isoformat()}T00:00:00Z"
     except ValueError:
         return None

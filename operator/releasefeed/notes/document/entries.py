@@ -56,7 +56,8 @@ class Entries:
         self.findings: list[Entry] = []
         # Entries that are neither breaking nor deprecated.
         self.others: list[Entry] = []
-        self.dependencies: list[Dependency] = []
+        # By the id of the block that lists each.
+        self.dependencies: dict[int, Dependency] = {}
         # Each "None" or "No changes".
         self.placeholders: list[Entry] = []
         # Text that announces breaking changes without describing one.
@@ -90,7 +91,7 @@ class Entries:
             elif block.shape is Shape.CODE:
                 continue
             elif in_table and not block.children and (line := from_table(block.text, place.sub_role)):
-                self.dependencies.append(line)
+                self.dependencies[id(block)] = line
             else:
                 self._entry(block, place)
 

@@ -6,28 +6,25 @@ from functools import lru_cache
 
 
 class Role(IntEnum):
+    """Of an entry's several labels, the one that comes first here counts: "fix: docs:" is documentation."""
+
     BREAKING = auto()
-    # Breaking changes and deprecations together.
-    MIXED = auto()
-    REMOVED = auto()
     DEPRECATED = auto()
-    # Breaks announced for a later release.
-    UPCOMING = auto()
-    UPGRADE = auto()
-    NOTICE = auto()
-    CHANGED = auto()
-    FEATURE = auto()
-    FIX = auto()
-    SECURITY = auto()
-    DEPENDENCIES = auto()
+    REMOVED = auto()
+    INTERNAL = auto()  # Tests, CI and the like, which no user sees.
     DOCUMENTATION = auto()
-    # Tests, CI and the like, which no user sees.
-    INTERNAL = auto()
-    # Builds and refactoring, which users rarely see.
-    HOUSEKEEPING = auto()
+    NOTICE = auto()
+    UPGRADE = auto()
+    SECURITY = auto()
+    FIX = auto()
+    FEATURE = auto()
+    DEPENDENCIES = auto()
+    HOUSEKEEPING = auto()  # Builds and refactoring, which users rarely see. No label has a later role.
+    MIXED = auto()  # Breaking changes and deprecations together.
+    UPCOMING = auto()  # Breaks announced for a later release.
+    CHANGED = auto()
     KNOWN_ISSUES = auto()
-    # Downloads, credits and statistics: no changes at all.
-    FURNITURE = auto()
+    FURNITURE = auto()  # Downloads, credits and statistics: no changes at all.
     GENERAL = auto()
 
 

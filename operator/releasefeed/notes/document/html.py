@@ -14,11 +14,11 @@ _CONTROL = re.compile(r"\W*+(?:copy|share|edit|menu|close|toggle|search|expand|c
 _DOCUMENT_END = re.compile(r"</(?:body|html)\b[^<>]*+>|<plaintext", re.I)
 # In Markdown, only a whole tag of a known element is one, so that a placeholder such as <name> stays.
 _NO_TAG = re.compile(
-    r"<(?!/?(?:li|a|p|code|strong|em|[uod]l|h[1-6r]|pre|blockquote|t(?:able|head|body|foot|[rdht])|d[td]|div"
-    r"|summary|details|section|article|main|header|aside|[bius]|br|del|ins|span|su[bp]|small|kbd|img|input"
-    r"|font|mark|time|abbr|g-emoji|relative-time|meta|link|label|center|button|figure|figcaption|picture|video)"
-    r"""(?:\s(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+)?/?>|!--[^<>]*-->)""",
-    re.I,
+    r"(?i)<(?!/?(?:li|a|p|code|strong|em|[uod]l|h[1-6r]|pre|blockquote|t(?:able|head|body|foot|[rdht])"
+    r"|d[td]|div|summary|details|section|article|main|header|aside|[bius]|br|del|ins|span|su[bp]|small|kbd"
+    r"|img|input|font|mark|time|abbr|g-emoji|relative-time|meta|link|label|center|button|figure|figcaption"
+    r"|picture|video)"
+    r"""(?:\s(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+)?/?>|!--[^<>]*-->)"""
 )
 
 
@@ -46,4 +46,5 @@ def from_page(html: str) -> str:
         elif element.tag in ("div", "aside", "section", "p") and WARNING.search(" ".join(element.values())):
             element.tag, element.attrib["class"] = "blockquote", "warning"
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
-    return printable(etree.tostring(root, encoding="unicode")).replace("\xa0", " ")
+    well_formed = etree.tostring(root, encoding="unicode").replace("\xa0", " ")
+    return printable(well_formed) if "&" in html else well_formed

@@ -19,29 +19,8 @@ _REFERENCE = re.compile(
     r"`?[0-9a-f]{7,40}`?|#?\d+|(?i:release[- /]v?\d.*|cherry[- ]?pick.*|backport.*|automated cherry.*)"
 )
 _SIGNS = {"warning-sign": WARNING_SIGNS, "flag-breaking": (*BREAKING_SIGNS, "SEMVER-MAJOR")}
-_EMOJI_ROLES = {
-    "✨": Role.FEATURE,
-    ":sparkles:": Role.FEATURE,
-    "🐛": Role.FIX,
-    ":bug:": Role.FIX,
-    "📖": Role.DOCUMENTATION,
-    ":book:": Role.DOCUMENTATION,
-}
-# Of several labels, the one that comes first here counts: "fix: docs: ..." is documentation.
-_PRECEDENCE = (
-    Role.BREAKING,
-    Role.DEPRECATED,
-    Role.REMOVED,
-    Role.INTERNAL,
-    Role.DOCUMENTATION,
-    Role.NOTICE,
-    Role.UPGRADE,
-    Role.SECURITY,
-    Role.FIX,
-    Role.FEATURE,
-    Role.DEPENDENCIES,
-    Role.HOUSEKEEPING,
-)
+_EMOJI = {Role.FEATURE: ("✨", ":sparkles:"), Role.FIX: ("🐛", ":bug:"), Role.DOCUMENTATION: ("📖", ":book:")}
+_REACH = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +36,10 @@ class Label:
     length: int = 0
 
 
-_REACH = 200
 _UNLABELLED = Label()
 
 
-@lru_cache(maxsize=64)  # Each step asks again for that of the entry in hand.
+@lru_cache(maxsize=8192)
 def label_of(text: str) -> Label:
     match = _LABELS.match(text, 0, _REACH)
     return _read(match[0]) if match else _UNLABELLED
@@ -72,7 +50,7 @@ def _read(labels: str) -> Label:
     roles, flag, is_change, components = set(), "", False, []
     for label in _EACH.findall(labels):
         flag = next((name for name, signs in _SIGNS.items() if any(s in label for s in signs)), flag)
-        roles |= {role for emoji, role in _EMOJI_ROLES.items() if emoji in label}
+        roles |= {role for role, emoji in _EMOJI.items() if any(each in label for each in emoji)}
         parts = _TYPE.fullmatch(label.strip("() ") if label[0] == "(" else label)
         if not parts or not any(map(str.isalnum, label)) or _REFERENCE.fullmatch(name := parts[1].strip()):
             continue
@@ -95,7 +73,7 @@ def _read(labels: str) -> Label:
         components += [parts[2]] if parts[2] else []
     names = [name for name in components if len(name.split()) <= 4]
     return Label(
-        role=next((role for role in _PRECEDENCE if role in roles), None),
+        role=min((role for role in roles if role <= Role.HOUSEKEEPING), default=None),
         flag=flag,
         is_change=is_change,
         component=names[0].replace("`", "") if names else "",

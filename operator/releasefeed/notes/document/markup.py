@@ -30,6 +30,8 @@ _TOO_MANY_MARKERS = re.compile(
     rf"\n(?=[ \t>*+\d.)-]{{{NESTING_LEVELS}}})(?![-* ]*+\n)"
     rf"(?:[ \t]*+(?:>|(?:[-*+]|\d{{1,9}}[.)])[ \t])){{{NESTING_LEVELS + 1}}}"
 )
+# Folds are the one HTML that is common in notes, and `dialects` leaves them well-formed.
+_RAW_HTML = re.compile(r"<(?!/?details>|/summary>|summary>[^&<]*+<)")
 _CODE = re.compile(r'<pre[^<>]*+>(?:<code(?: class="language-([^"<>]*+)")?>)?([^<]*+)(?:</code>)?</pre>')
 _FLAG = re.compile(rf"BREAKING\b|{SIGN}|(?i:breaking change|action required)")
 _FLAGGED_LINE = re.compile(rf"(?m)^[-*+ \[]{{0,9}}(?:{_FLAG.pattern})")
@@ -49,7 +51,7 @@ def render(text: str) -> Rendering:
         raise too_large(f"are larger than {NOTES_BYTES // MIB} MiB")
     for character, replacement in _INVISIBLE.items():
         text = text.replace(character, replacement)
-    text = printable(text)
+    text = text if text.replace("\n", " ").isprintable() else printable(text)
     if _PAGE.match(text) or (_FRAGMENT.match(text) and not _MARKDOWN_LINE.search(text)):
         return Rendering([_CODE.sub(_code_or_prose, html.from_page(text))])
     fields = {}
@@ -67,7 +69,7 @@ def _html_of(markdown: str) -> str:
     if _TOO_MANY_MARKERS.search(markdown):
         raise too_large(TOO_DEEP)
     rendered = pyromark.html(markdown, options=_OPTIONS).replace(dialects.LESS_THAN, "&lt;")
-    return html.from_markdown(rendered) if "<" in markdown or "&#" in markdown else rendered
+    return html.from_markdown(rendered) if "&#" in markdown or _RAW_HTML.search(markdown) else rendered
 
 
 def _code_or_prose(code: re.Match[str]) -> str:

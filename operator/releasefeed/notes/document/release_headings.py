@@ -25,9 +25,8 @@ _HEADING = re.compile(
     r"(?:[-+.]?[0-9A-Za-z]++){0,8}+)(?P<rest>(?:\W.*)?)"
 )
 _RELEASE_WORDS = re.compile(
-    r"\b(?:release notes|releases?|version|change ?log|changes|notes|what.s new|announcing|patch|for|in|of"
-    r"|tag)\b|[:\u2013-] ",
-    re.I,
+    r"(?i)\b(?:release notes|releases?|version|change ?log|changes|notes|what.s new|announcing|patch|for"
+    r"|in|of|tag)\b|[:\u2013-] "
 )
 _MENTIONING = (
     r"(?:since|from|to|with|before|after|until|than|vs|and|or|on|by|upgrad\w*|updat\w*|migrat\w*|bump\w*"
@@ -40,9 +39,8 @@ _LEADS_TO = re.compile(rf"\b{_MENTIONING}:? $|^(?!image){_MENTIONING}\b", re.I)
 _DOTTED_V = re.compile(r"\b[vV]\.(?=\d)")
 _JOINED_DATE = re.compile(r"(?<=\d)[-_](?=20\d\d-\d\d-\d\d$)")
 _ENDS_TITLE = re.compile(
-    r'[\])]?\s*+(?:$|[-\u2013\u2014/(\[:,|"“]|[^\w\s.]|\d|(?:release[sd]?|change ?log|changes|notes|on|lts'
-    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b)",
-    re.I,
+    r'(?i)[\])]?\s*+(?:$|[-\u2013\u2014/(\[:,|"“]|[^\w\s.]|\d|(?:release[sd]?|change ?log|changes|notes|on|lts'
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b)"
 )
 _JOINED = re.compile(
     r"\]?,? ?(,|/|&|and|-|\u2013) ?\[?([vV]?\d{1,3}\.\d{1,3}(\.\d{1,3}(?:-[a-z][\w.]*+)?))(?![\w.])"
@@ -50,9 +48,8 @@ _JOINED = re.compile(
 _MOST_JOINED = 20
 _RANGE = re.compile(r"\s*+(?:-+>|→|=>|\.{2,3}|to |\+|or |and )", re.I)
 _UNRELEASED = re.compile(
-    r"\b(?:unreleased|not (?:yet )?released|tb[adc]|upcoming|in (?:development|progress)|pending|xx"
-    r"|\?\?)\b|-\?\?",
-    re.I,
+    r"(?i)\b(?:unreleased|not (?:yet )?released|tb[adc]|upcoming|in (?:development|progress)|pending|xx"
+    r"|\?\?)\b|-\?\?"
 )
 _UNRELEASED_HEADING = re.compile(
     r"(?i).{0,20}\bunreleased\b.{0,40}|\W*+(?:main|master|head|next(?: release| version)?"
@@ -61,13 +58,12 @@ _UNRELEASED_HEADING = re.compile(
 _SOME_VERSION = r"v?\d{1,9}(?:\.[\dx]{1,9}){0,2}(?:-[a-z][\w.-]*+)?\+?"
 _NAMED = r"(?:(?!kubernetes |k8s |helm )[a-z][\w-]*+ ){0,3}?"
 _UPGRADE_HEADING = re.compile(
-    rf"\W*+(?:(?:upgrad|migrat|updat)(?:e|ing|ion)(?: guide| notes)?:? {_NAMED})?"
+    rf"(?i)\W*+(?:(?:upgrad|migrat|updat)(?:e|ing|ion)(?: guide| notes)?:? {_NAMED})?"
     rf"(?:(?:from {_NAMED})?[<>= ]*+{_SOME_VERSION} )?(?:to|-+>|→|=>) {_NAMED}[>= ]*+({_SOME_VERSION})"
     rf"(?: (?:or|and|&) (?:later|newer|above|higher|{_SOME_VERSION})| from .*| \(.*)?\W*+"
     rf"|(?:upgrading )?from {_NAMED}(?:< ?|before |prior to |older than |pre-)({_SOME_VERSION})"
     rf"|(?:breaking changes|upgrade notes|upgrading) (?:in|for) {_NAMED}({_SOME_VERSION})\W*+"
-    rf"|{_NAMED}({_SOME_VERSION}) (?:upgrade|migration) (?:notes|guide)",
-    re.I,
+    rf"|{_NAMED}({_SOME_VERSION}) (?:upgrade|migration) (?:notes|guide)"
 )
 _SPELLED_PRERELEASE = re.compile(r" (?:alpha|beta|rc)[ .]?\d{1,3}\b", re.I)
 

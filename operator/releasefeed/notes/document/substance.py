@@ -4,51 +4,47 @@ So an error page, a pointer, a product's description, a list of artifacts and an
 """
 
 import re
+from itertools import islice
 
 from releasefeed.notes.document import boilerplate
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.entries import UNREAD_SECTION, Entries, Entry
-from releasefeed.notes.document.headings import Role
+from releasefeed.notes.document.headings import Role, role_of
 
 _SAMPLE = 50
 _ERROR = re.compile(
-    r"\W*+(?:(?:error|http) ?(?:code)?:? )?[45]\d\d(?:\W*+$|:? (?:- )?(?:not|bad|forb|unauth|too|serv|int"
+    r"(?i)\W*+(?:(?:error|http) ?(?:code)?:? )?[45]\d\d(?:\W*+$|:? (?:- )?(?:not|bad|forb|unauth|too|serv|int"
     r"|gate))|[{<].{0,100}(?:message|error)|(?:oops|whoops|sorry|just a moment|sign in|log ?in to"
     r"|version https:)\b|(?:(?:the|this|that) )?(?:requested )?(?:page|file|site"
     r"|url)\b.{0,50}(?:not (?:be )?found|exist|moved)|(?:not found|forbidden|access denied|unauthorized"
-    r"|bad gateway|service unavailable)\W*+$",
-    re.I,
+    r"|bad gateway|service unavailable)\W*+$"
 )
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff\u2100-\u2bff]")
 _OTHER_WORD = re.compile(
-    r"(?i)(?<![\w`./-])(?:der|das|und|nicht|wurden?|wird|für|ist|eine?|behoben|entfernt|fehler\w*"
-    r"|\w*änderung\w*|les?|une|est|été|pour|dans|avec|sont|du|supprim\w+|corrig\w+|ajout\w*|el|los|las|una"
-    r"|del|para|que|por|elimin[aó](?:d[ao]s?)?|cambios|não|uma|foi|removid[ao]|correç\w+|il|della|stat[ao]"
-    r"|rimoss[ao]|het|een|niet|verwijderd|się|jest|nie|usunięto|için|bir|yang|untuk|och|att|inte|của"
-    r"|không)(?![\w`/-])"
+    r" (?:der|das|und|nicht|wurden?|wird|für|ist|eine?|behoben|entfernt|fehler\w*|\w{0,9}änderung\w*|les?|une"
+    r"|est|été|pour|dans|avec|sont|du|supprim\w+|corrig\w+|ajout\w*|el|los|las|una|del|para|que|por|cambios"
+    r"|elimin[aó](?:d[ao]s?)?|não|uma|foi|removid[ao]|correç\w+|il|della|stat[ao]|rimoss[ao]|het|een|niet"
+    r"|verwijderd|się|jest|nie|usunięto|için|bir|yang|untuk|och|att|inte|của|không)(?=[ .,:])"
 )
 _ARTIFACT = re.compile(
-    r"[\w.-]/[\w./-]{1,200}+[:@]\w|\b[0-9a-f]{32}|\w\.(?:tgz|gz|xz|zip|yaml|json|deb|rpm|exe|sig|txt"
-    r"|jar|whl)\b|(?:linux|darwin|windows)[-_/ ](?:a[mr][dm]|x86)|^source code|\bsha-?(?:256|512)\b",
-    re.I,
+    r"(?i)[\w.-]/[\w./-]{1,200}+[:@]\w|\b[0-9a-f]{32}|\w\.(?:tgz|gz|xz|zip|yaml|json|deb|rpm|exe|sig|txt"
+    r"|jar|whl)\b|(?:linux|darwin|windows)[-_/ ](?:a[mr][dm]|x86)|^source code|\bsha-?(?:256|512)\b"
 )
 _VERB = (
     r"(?:add|updat|upgrad|remov|improv|chang|renam|patch|resolv|address|introduc|drop|migrat|refactor|correct"
     r"|replac|mov|switch|implement|promot|increas|reduc|disabl|rais|retract|pick|bring|contain|includ)"
 )
 _TELLS_A_CHANGE = re.compile(
-    rf"(?:^\W*+|[:.] |\b(?:we|we've|this|release|version|patch|\d) )(?:{_VERB}(?:e|e?s|p?ed)?|new|use"
+    rf"(?i)(?:^\W*+|[:.] |\b(?:we|we've|this|release|version|patch|\d) )(?:{_VERB}(?:e|e?s|p?ed)?|new|use"
     r"|handle|make|set|avoid|ensure|prevent|enable|allow|support|built|bug)\b|#\d|\bcve-"
     rf"|\b(?:(?:bug ?|hot)?fix(?:e[sd])?|bump\w*|rebuil[dt]|revert\w*|deprecated|no longer|now|{_VERB}p?ed"
     r"|(?:initial|first) (?:\w+ )?release|re-?releas\w+|(?:same as|identical to) v?\d"
-    r"|(?:security|dependency) (?:updates?|patch\w*))\b(?! available)",
-    re.I,
+    r"|(?:security|dependency) (?:updates?|patch\w*))\b(?! available)"
 )
 _DESCRIPTION = re.compile(
-    r"(?:(?:\S+ ){1,4}is )?(?:an?|the) (?![^.]{0,40}(?:release|version|update|fix))(?:[\w-]+ ){0,4}"
+    r"(?i)(?:(?:\S+ ){1,4}is )?(?:an?|the) (?![^.]{0,40}(?:release|version|update|fix))(?:[\w-]+ ){0,4}"
     r"(?:chart|operator|controller|provider|tool|library|plugin|driver|platform|system|server|proxy|service)"
-    r",? (?:for|that|to|which|written)\b",
-    re.I,
+    r",? (?:for|that|to|which|written)\b"
 )
 _NOTES_ELSEWHERE = re.compile(
     r"(?i)\b(?:see|read|refer to|check|visit|view|at|in|on) (?:\S+ ){0,3}\W?(?:change ?log"
@@ -63,13 +59,16 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
     sample = [*findings, *entries.others[:_SAMPLE]]
     if (
         any(block.shape is not Shape.ITEM and _ERROR.match(block.text) for block in outline[:2])
-        or any(block.shape is Shape.HEADING and _is_foreign(block.text) for block in outline)
+        or any(
+            block.shape is Shape.HEADING and not role_of(block.text) and _is_foreign(block.text)
+            for block in outline
+        )
         or 5 * sum(_is_foreign(entry.block.text) for entry in sample[:10]) > len(sample[:10])
     ):
         return False
     if entries.dependencies or any(entry.verdict.declared for entry in findings):
         return True
-    told = [entry for entry in sample if not _says_nothing(entry.block)]
+    told = list(islice((entry for entry in sample if not _says_nothing(entry.block)), 10))
     is_list = any(b.shape in (Shape.ITEM, Shape.ROW) for entry in told for b in entry.block.walk())
     if not is_list and any(_sends_elsewhere(block) for entry in sample for block in entry.block.walk()):
         return False
@@ -81,7 +80,7 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
 def _is_foreign(text: str) -> bool:
     text = text[:300]
     in_other_script = not text.isascii() and 5 * len(_OTHER_SCRIPT.findall(text)) > len(text)
-    return in_other_script or len(_OTHER_WORD.findall(text)) > text.count(" ") // 8
+    return in_other_script or len(_OTHER_WORD.findall(f" {text.lower()} ")) > text.count(" ") // 8
 
 
 def _says_nothing(entry: Block) -> bool:

@@ -30,7 +30,7 @@ def other_changes(entries: Entries) -> tuple[list[Change], list[Dependency]]:
         if block.shape is not Shape.PARAGRAPH or not boilerplate.is_pointer(block):
             title, url = identity.title_of(block.text), pull_requests.last_link_in(block.html)
             changes.append(Change(_KINDS.get(role) or _kind(entry), title, url))
-    return changes, dependencies.combined(entries.dependencies or bumps)
+    return changes, dependencies.combined(list(entries.dependencies.values()) or bumps)
 
 
 def _kind(entry: Entry) -> ChangeKind:

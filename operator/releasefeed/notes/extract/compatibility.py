@@ -12,7 +12,7 @@ from releasefeed.api.release import Dependency
 from releasefeed.api.versions import Version, parse_version, version_of
 from releasefeed.notes.classify import sentences
 from releasefeed.notes.document.headings import Role
-from releasefeed.notes.extract import dependencies
+from releasefeed.notes.extract.dependencies import from_bump
 from releasefeed.notes.extract.prose import Prose
 
 _KUBERNETES = r"(?:kubernetes|k8s)"
@@ -30,12 +30,11 @@ _GONE = (
 )
 # Unlike a minimum, this may be said of one feature.
 _NEEDED = re.compile(
-    rf"\b(?:requires?|needs) (?:at least {_NAME} |(?:a )?{_NAME} (?:of )?(?:{_AT_LEAST}"
-    rf"|at least )?){_NUMBER}",
-    re.I,
+    rf"(?i)\b(?:requires?|needs) (?:at least {_NAME} |(?:a )?{_NAME} (?:of )?(?:{_AT_LEAST}"
+    rf"|at least )?){_NUMBER}"
 )
 _MINIMUM = re.compile(
-    rf"\bmanagement cluster(?: version)?:? (?:{_AT_LEAST})?{_NUMBER}|"
+    rf"(?i)\bmanagement cluster(?: version)?:? (?:{_AT_LEAST})?{_NUMBER}|"
     rf"(?:\b{_LEAST} (?:\w+ ){{0,3}}{_KUBERNETES}|\b{_KUBERNETES} (?:version )?{_LEAST})[\s:|=]++"
     rf"(?:\w+[\s:|]++){{0,7}}?(?:from \S+ to |(?<!from ))(?:{_AT_LEAST})?{_NUMBER}"
     rf"|\b(?:supports? only|only supports?|compatible with|supports) {_NAME} (?:{_AT_LEAST}"
@@ -45,45 +44,38 @@ _MINIMUM = re.compile(
     rf"(?=$|\+|\.| ?[-\u2013]| (?:or [a-z]|to\b|through\b))|^\W*+(?:{_NAME}|kubeVersion)[\s:|]++"
     rf"(?:{_AT_LEAST}|(?=\S+{_OR_NEWER}\W*$)){_NUMBER}|\bkubeVersion (?:\w+ ){{1,3}}{_AT_LEAST}{_NUMBER}"
     rf"|{_DROP}support (?:for|of) {_NAME} {_OLDER_THAN} ?{_NUMBER}|\b{_NAME} {_OLDER_THAN} ?{_NUMBER} "
-    rf"(?:{_GONE}|(?:is|are) not supported)",
-    re.I,
+    rf"(?:{_GONE}|(?:is|are) not supported)"
 )
 _DROPPED = re.compile(
-    rf"(?:{_DROP}(?:support|compatibility) (?:for|of|with)|no longer supports?) (?:eol )?{_NAME} "
+    rf"(?i)(?:{_DROP}(?:support|compatibility) (?:for|of|with)|no longer supports?) (?:eol )?{_NAME} "
     rf"(?:<= ?)?{_NUMBERS}|{_DROP}{_NAME} {_NUMBERS}(?: support|\W*$| \()|(?:^|[:,] |\bsupport for "
-    rf"|\band ){_NAME} {_NUMBERS}(?: (?:and|or) \w+| support)? {_GONE}",
-    re.I,
+    rf"|\band ){_NAME} {_NUMBERS}(?: (?:and|or) \w+| support)? {_GONE}"
 )
 _LISTED = re.compile(rf"\b(?:supported|compatible) {_NAME}(?: are)?:? {_NUMBERS}", re.I)
 _TITLE = re.compile(
-    rf"\W*+(?:(?:{_LEAST}|supported|required|compatible) ){{1,2}}(?:versions? (?:of )?)?{_NAME}\W*+"
-    rf"|\W*+{_NAME} (?:compatibility|support|requirements?|{_LEAST}(?: version)?)\W*+",
-    re.I,
+    rf"(?i)\W*+(?:(?:{_LEAST}|supported|required|compatible) ){{1,2}}(?:versions? (?:of )?)?{_NAME}\W*+"
+    rf"|\W*+{_NAME} (?:compatibility|support|requirements?|{_LEAST}(?: version)?)\W*+"
 )
-_COLUMN = re.compile(rf"{_TITLE.pattern}|{_NAME}", re.I)
+_COLUMN = re.compile(rf"{_TITLE.pattern}|{_NAME}")
 _ONLY_VERSIONS = re.compile(rf"(?:{_NAME}:? )?(?:{_AT_LEAST})?{_NUMBERS}{_OR_NEWER}?\.?", re.I)
 _MINOR = re.compile(r"(?<![\d.])1\.(\d{1,2})(?!\d)")
 _SERIES = re.compile(r"(\d{1,9})\.(\d{1,9})")
-_MAY_STATE = re.compile(
-    r"[Mm]in|MIN|[Ss]upport|equir|eeds|ompatib|anagement|est\b|[Dd]rop|emov|[>≥+]|\bor\b|\band\b"
-)
+_NAMES_KUBERNETES = re.compile(r"ubernetes(?![-./])|8[sS](?!\.)|anagement|kubeV")
 _CONDITIONAL = re.compile(
-    r"\b(?:will|future|next|if|when|features?|workload|which|option|tests?|e2e|ci"
-    r"|add(?:s|ed)?(?! support for (?:kubernetes|k8s)))\b",
-    re.I,
+    r"(?i)\b(?:will|future|next|if|when|features?|workload|which|option|tests?|e2e|ci"
+    r"|add(?:s|ed)?(?! support for (?:kubernetes|k8s)))\b"
 )
 _OF_TESTS = re.compile(r"\b(?:e2e|tests?|ci)\b", re.I)
 _CLUSTERS = re.compile(
-    rf"\W*+(management|workload) clusters?(?: {_NAME}| versions?)?[\s:|]++(?:{_AT_LEAST}"
-    rf"|from )?{_NUMBER}(?:(?:[\s|,>=<→\u2013-]|to|through|and)++{_NUMBER})*",
-    re.I,
+    rf"(?i)\W*+(management|workload) clusters?(?: {_NAME}| versions?)?[\s:|]++(?:{_AT_LEAST}"
+    rf"|from )?{_NUMBER}(?:(?:[\s|,>=<→\u2013-]|to|through|and)++{_NUMBER})*"
 )
 
 
-def compatibility_of(prose: Prose, version: Version) -> Compatibility:
+def compatibility_of(prose: Prose, listed: list[Dependency], version: Version) -> Compatibility:
     """Of several minimums the highest counts."""
     found, minimums = Compatibility(), list(_minimums(prose, version))
-    for block, _ in prose.containing("management cluster", "workload cluster"):
+    for block, _ in prose.containing("management cluster|workload cluster"):
         if match := _CLUSTERS.match(block.text.replace("`", "")):
             lowest, highest = _oldest(match[2]), _oldest(match[3] or "") or None
             if match[1].lower() == "management":
@@ -93,21 +85,19 @@ def compatibility_of(prose: Prose, version: Version) -> Compatibility:
                 found.workload_min, found.workload_max = lowest, highest
     minimum = max(filter(None, minimums), key=version_of, default="")
     found.kubernetes = minimum and f">={minimum.removesuffix('.0')}"
-    found.built_against = _moved_to(prose, dependency_names("core"))
-    found.cert_manager = _moved_to(prose, dependency_names("cert-manager"))
+    found.built_against = _moved_to(prose, listed, dependency_names("core"))
+    found.cert_manager = _moved_to(prose, listed, dependency_names("cert-manager"))
     return found
 
 
-def _moved_to(prose: Prose, names: list[str]) -> str | None:
+def _moved_to(prose: Prose, listed: list[Dependency], names: list[str]) -> str | None:
     """A list of dependencies has the last word. Without one, the highest bump has."""
-    listed: list[Dependency] = []
-    bumped: list[Dependency] = []
-    for block, role in prose.containing(*names):
-        if role is Role.DEPENDENCIES and (line := dependencies.from_table(block.text, None)):
-            listed.append(line)
-        elif block.label.role is not Role.INTERNAL and not _OF_TESTS.search(block.text):
-            bumped += filter(None, [dependencies.from_bump(block.text[block.label.length :])])
-    for moves in (listed, bumped):
+    bumps = (
+        from_bump(block.text[block.label.length :])
+        for block, _ in prose.containing("|".join(names))
+        if block.label.role is not Role.INTERNAL and not _OF_TESTS.search(block.text)
+    )
+    for moves in (listed, filter(None, bumps)):
         versions = [parse_version(move.to) for move in moves if move.name.lower() in names]
         if highest := max(filter(None, versions), default=None):
             return "v" + highest.text.lstrip("vV")
@@ -115,20 +105,20 @@ def _moved_to(prose: Prose, names: list[str]) -> str | None:
 
 
 def _minimums(prose: Prose, version: Version) -> Iterator[str]:
-    for block, role in prose.containing("kube", "k8s ", "k8s:", "management", " | "):
+    for block, role in prose.containing("1.|kubernetes|k8s"):
         text = block.text
         if block.children and len(text) < 60 and _TITLE.fullmatch(text):
             listed = (child.text.replace("`", "") for child in block.children[:20])
             yield _oldest(" ".join(filter(_ONLY_VERSIONS.fullmatch, listed)))
-        if "1." in text:
-            if block.cells:
-                yield _in_row(block.cells, version)
+        if block.cells:
+            yield _in_row(block.cells, version)
+        if "1." in text and _NAMES_KUBERNETES.search(text):
             for index, sentence in enumerate(sentences.split(text.replace("`", "").replace("Min. ", "Min "))):
                 yield _in_sentence(sentence, of_a_feature=role is Role.FEATURE and index > 0)
 
 
 def _in_sentence(sentence: str, *, of_a_feature: bool) -> str:
-    if not _MAY_STATE.search(sentence) or _CONDITIONAL.search(sentence):
+    if _CONDITIONAL.search(sentence):
         return ""
     if match := _MINIMUM.search(sentence) or (None if of_a_feature else _NEEDED.search(sentence)):
         return next(filter(None, match.groups()))

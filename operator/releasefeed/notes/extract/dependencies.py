@@ -14,35 +14,25 @@ _TABLE_LINE = re.compile(
 )
 _NAME = r"`?((?:(?!to |and |in )[\w@][\w@./-]{0,200}+ ){0,3}?[\w@][\w@./-]{0,200}+)`?"
 _BUMP = re.compile(
-    r"(bump|updat|upgrad|downgrad)(?:e|s|es|ed)?(?: up)?(?: the)?(?: version of| to| module"
+    r"(?i)(bump|updat|upgrad|downgrad)(?:e|s|es|ed)?(?: up)?(?: the)?(?: version of| to| module"
     rf"| dependency)? (?!to ){_NAME}(?: (?:version|dependency|image|chart|module"
-    rf"|library))?(?: from {_VERSION})?(?: to(?: version)?| (?=v\d)) ?{_VERSION}(?![\w`])",
-    re.I,
+    rf"|library))?(?: from {_VERSION})?(?: to(?: version)?| (?=v\d)) ?{_VERSION}(?![\w`])"
 )
-_LONGEST_LINE = 300
-_WITHOUT_A_MOVE = {Role.FEATURE: DependencyChange.ADDED, Role.REMOVED: DependencyChange.REMOVED}
-
-
-def from_table(text: str, heading: Role | None) -> Dependency | None:
-    """`heading` is the role of the sub-heading: Added, Changed or Removed."""
-    return _from_table(text, heading) if len(text) <= _LONGEST_LINE else None
 
 
 # A release repeats the lines of its prereleases, and the patches of every series take the same updates.
 @lru_cache(maxsize=8192)
-def _from_table(text: str, heading: Role | None) -> Dependency | None:
-    match = _TABLE_LINE.fullmatch(text)
-    if not match:
+def from_table(text: str, heading: Role | None) -> Dependency | None:
+    """`heading` is the role of the sub-heading: Added, Changed or Removed."""
+    if not (match := _TABLE_LINE.fullmatch(text)):
         return None
     name, first, second = match.groups()
     if second:
-        return _dependency(name, first, second, _direction(first, second))
-    change = _WITHOUT_A_MOVE.get(heading, DependencyChange.CHANGED) if heading else DependencyChange.CHANGED
-    return (
-        _dependency(name, first, "", change)
-        if heading is Role.REMOVED
-        else _dependency(name, "", first, change)
-    )
+        return Dependency(name=name, from_=first, to=second, change=_direction(first, second))
+    if heading is Role.REMOVED:
+        return Dependency(name=name, from_=first, change=DependencyChange.REMOVED)
+    change = DependencyChange.ADDED if heading is Role.FEATURE else DependencyChange.CHANGED
+    return Dependency(name=name, to=first, change=change)
 
 
 def from_bump(text: str) -> Dependency | None:
@@ -51,30 +41,22 @@ def from_bump(text: str) -> Dependency | None:
         return None
     verb, name, old, new = match.groups()
     stated = DependencyChange.DOWNGRADED if verb.lower() == "downgrad" else DependencyChange.UPGRADED
-    return _dependency(name, old or "", new, _direction(old, new) if old else stated)
+    return Dependency(name=name, from_=old or "", to=new, change=_direction(old, new) if old else stated)
 
 
 def combined(dependencies: list[Dependency]) -> list[Dependency]:
     """Each change once. Several upgrades of one name become one, from the lowest version to the highest."""
     found: dict[tuple[str, DependencyChange], Dependency] = {}
-    for dependency in dependencies:
-        key = (dependency.name, dependency.change)
-        known = found.setdefault(key, dependency)
-        if known is not dependency and dependency.change is DependencyChange.UPGRADED:
-            lower = (
-                dependency.from_ and _direction(dependency.from_, known.from_) is DependencyChange.UPGRADED
-            )
-            higher = _direction(known.to, dependency.to) is DependencyChange.UPGRADED
-            old, new = dependency.from_ if lower else known.from_, dependency.to if higher else known.to
-            found[key] = _dependency(known.name, old, new, known.change)
+    up = DependencyChange.UPGRADED
+    for move in dependencies:
+        known = found.setdefault((move.name, move.change), move)
+        if known is not move and move.change is up:
+            old = move.from_ if _direction(move.from_, known.from_) is up else known.from_
+            new = move.to if _direction(known.to, move.to) is up else known.to
+            found[move.name, up] = Dependency(name=move.name, from_=old, to=new, change=up)
     return list(found.values())
 
 
-def _dependency(name: str, old: str, new: str, change: DependencyChange) -> Dependency:
-    return Dependency(name=name, from_=old, to=new, change=change)
-
-
-@lru_cache(maxsize=8192)
 def _direction(old: str, new: str) -> DependencyChange:
     before, after = parse_version(old), parse_version(new)
     if before is None or after is None or before == after:

@@ -24,8 +24,7 @@ _NAMED_KIND = re.compile(
 )
 _IS_KIND = re.compile(r"[A-Z]+[a-z0-9]+[A-Z]|Cluster$|Machine$")
 _IMPACT = re.compile(
-    r"(?:^|(?<=\s))((?:(?:minimal|small|low|minor|moderate|medium|large|high|major) )?impact): *+(.+)",
-    re.I,
+    r"(?i)(?:^|(?<=\s))((?:(?:minimal|small|low|minor|moderate|medium|large|high|major) )?impact): *+(.+)"
 )
 _ADVISORY = re.compile(r"\b(?:CVE-\d{4}-\d{4,8}|GHSA(?:-[a-z0-9]{4}){3})\b")
 _MOST = 200

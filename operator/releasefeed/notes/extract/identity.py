@@ -6,6 +6,7 @@ pull request numbers, authors, commit hashes, backport prefixes and the labels t
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from releasefeed.api.text import shorten
 from releasefeed.notes.classify import sentences
@@ -26,15 +27,13 @@ _TRAILER = re.compile(
 )
 _MAY_REFER = re.compile(r"[#@(\[G](?:(?<!G)\w|(?<=\[)\W|(?<=G)H-)")
 _BACKPORT = re.compile(
-    r"\b(?:automated )?(?:cherry[- ]?pick(?:ed)?|backport(?:ed)?)(?: (?:of|from))?(?: commit)?(?= *+(?:$"
+    r"(?i)\b(?:automated )?(?:cherry[- ]?pick(?:ed)?|backport(?:ed)?)(?: (?:of|from))?(?: commit)?(?= *+(?:$"
     r"|[\W\d]))|[(\[](?:(?:backport|cherry[- ]?pick)\b[^()\[\]]{0,40}|release[- /]v?\d[\w.]{0,20}"
-    r"|SIG [^()\[\]]{1,200})[)\]]",
-    re.I,
+    r"|SIG [^()\[\]]{1,200})[)\]]"
 )
 _FLAG = re.compile(
-    r"[(\[](?:breaking(?: change)?|action required)[)\]]|\b(?:breaking(?: change)?|action required)(?=:|$)"
-    r"|^(?:breaking change|action required)\b|:warning:|:boom:",
-    re.I,
+    r"(?i)[(\[](?:breaking(?: change)?|action required)[)\]]|\b(?:breaking(?: change)?"
+    r"|action required)(?=:|$)|^(?:breaking change|action required)\b|:warning:|:boom:"
 )
 _LEADING_FLAG = re.compile(r"(?i:action required|breaking(?: change)?)[ .!-]++(?=[A-Z`])")
 _WORD = re.compile(r"\w++(?:[./-]\w++)*+|[<>]=?")
@@ -55,6 +54,8 @@ def normalised(blocks: list[Block]) -> str:
     return " ".join(words)
 
 
+# A release repeats most entries of its prereleases.
+@lru_cache(maxsize=8192)
 def title_of(text: str) -> str:
     """One line without markup, sorting labels or references."""
     title = _without_labels(shorten(text, 4 * _TITLE_LENGTH))

@@ -9,15 +9,14 @@ from releasefeed.api.versions import Version, parse_version, split_tag
 from releasefeed.notes.classify import sentences
 from releasefeed.notes.document import inline
 from releasefeed.notes.document.blocks import Block, Shape
-from releasefeed.notes.document.boilerplate import Boilerplate, kind_of
-from releasefeed.notes.document.headings import Role, role_of
+from releasefeed.notes.document.entries import Entry
+from releasefeed.notes.document.headings import Role
 from releasefeed.notes.extract.prose import Prose
 
 _MOST = 20
 _SINCE = re.compile(
-    r"\W*+(?:(?:all|full|no|what.s) )?(?:change[sd]?|change ?log|commits|new) (?:since|from) (?:the )?"
-    r"(?:release |version )?[`(]?([\w./+-]++)",
-    re.I,
+    r"(?i)\W*+(?:(?:all|full|no|what.s) )?(?:change[sd]?|change ?log|commits|new) (?:since|from) (?:the )?"
+    r"(?:release |version )?[`(]?([\w./+-]++)"
 )
 _COMPARISON = re.compile(r"/compare/(\S{1,200}?)\.{2,3}([^\s?#]+)")
 
@@ -29,34 +28,23 @@ _WITHDRAWN = r"(?:yanked|retracted|withdrawn|recalled|revoked)"
 _DO_NOT = r"(?:do not|don['\u2019]t|never|(?:should|must) not|(?:recommend|advise) (?:against|not)|avoid)"
 _USE = r"(?:(?:us|instal+|deploy|run+|appl)(?:e|y|y?ing)?|(?:upgrad|updat)(?:e|ing) to)"
 _AVOIDED = re.compile(
-    rf"(?:^|[:,;] |\b(?:that|and) )\W*+{_RELEASE}(?: release)?(?: [^.]{{1,100}}? and(?: it)?)? "
+    rf"(?i)(?:^|[:,;] |\b(?:that|and) )\W*+{_RELEASE}(?: release)?(?: [^.]{{1,100}}? and(?: it)?)? "
     rf"(?:(?:is|was|(?:has|have) been) (?:\w+ )?(?:{_WITHDRAWN}|pulled\b(?! from \S+\.| in)|broken)"
     r"|(?:should|must) (?:not be (?:used|installed|deployed)|be (?:skipped|avoided)))(?! in production)"
     rf"|\b(?:{_DO_NOT} (?:{_USE} (?:(?:\w+ ){{1,2}}(?:from|of) )?)?|(?<!not )(?<!n't )(?<!never )skip "
     rf"|(?:retract|yank|withdraw)\w* ){_RELEASE}(?![\w-]|\.\d)"
     r"(?! (?:of|in production|for production|directly|from|before|without|until)\b)"
-    rf"|{_RELEASE} [^.]{{1,100}}[.,;] (?:please |so )?(?:{_DO_NOT} {_USE}|skip) it\b(?! in production)",
-    re.I,
+    rf"|{_RELEASE} [^.]{{1,100}}[.,;] (?:please |so )?(?:{_DO_NOT} {_USE}|skip) it\b(?! in production)"
 )
+_NAMES_A_RELEASE = re.compile(r"[Hh][Ii][Ss] |\.\d+\.\d")
 _MARKED = re.compile(rf"\b(?:{_WITHDRAWN}|{_DO_NOT} {_USE}|broken|pulled)\W*+(?:$|(?<=[\])]))", re.I)
 _ONLY_MARKED = re.compile(
     rf"\W*+(?:\w+: )?(?:{_WITHDRAWN}|(?:please )?{_DO_NOT} {_USE})(?:\W*+$|[.!:,])", re.I
 )
 _INSTEAD = re.compile(rf"\b(?:use|to|take|install|for|by|of) (?:release |version )?({_VERSION})", re.I)
 _SENT_ON = re.compile(rf"\b(?:{_USE} ({_VERSION}) instead|(?:directly|straight) to ({_VERSION}))", re.I)
-_WITHDRAWAL_CUES = ("yank", "retract", "withdr", "recalled", "revoked", "pulled", "broken")
-_ADVICE_CUES = (
-    "skip",
-    "avoid",
-    "not ",
-    "n't",
-    "n\u2019t",
-    "never",
-    "against",
-    "instead",
-    "directly",
-    "straight",
-)
+_AVOID_CUES = "yank|retract|withdr|recalled|revoked|pulled|broken|skip|avoid|against|instead|ly to|ght to"
+_NEGATED_USE = "t us|t be |t install|t deploy|t run|t appl|t up|not v|not this|never"
 
 _NO_BREAKS = re.compile(
     r"(?i)(?:^\W*+|\b(?:there (?:are|were)|release|version)(?: \w+){0,2} )(?:no|without"
@@ -72,9 +60,8 @@ _GUIDE = re.compile(rf"{_GUIDE_NAME.pattern}|{_TOPIC}(?:notes|instructions|steps
 _OF_UPGRADING = re.compile(r"upgrad|migrat|breaking.change", re.I)
 _BEFORE_UPGRADING = re.compile(r"\b(?:before|when|prior to|how to|to) (?:you )?(?:upgrad|migrat)", re.I)
 _SENDS = re.compile(
-    r"\b(?:see|read|refer|follow|consult|review|check|visit|look at|(?:found|available|described|documented"
-    r"|listed|are|is) (?:at|in|on|here))\b",
-    re.I,
+    r"(?i)\b(?:see|read|refer|follow|consult|review|check|visit|look at|(?:found|available|described"
+    r"|documented|listed|are|is) (?:at|in|on|here))\b"
 )
 _NO_GUIDE = re.compile(
     r"^#|/(?:pulls?|issues|merge_requests|commits?|compare|releases/tag|proposals|developers?)\b"
@@ -88,7 +75,7 @@ _GUIDELESS = frozenset({Role.DOCUMENTATION, Role.DEPENDENCIES, Role.FEATURE})
 def changes_since(prose: Prose, titles: list[Block], version: Version) -> str | None:
     """Of several statements the highest counts, since it claims to cover the least."""
     tags: list[str] = []
-    for block in [*titles, *(block for block, _ in prose.containing("change", "compare", "..", " since "))]:
+    for block in [*titles, *(block for block, _ in prose.containing("change|compare|..| since "))]:
         if block.shape is not Shape.ITEM and (since := _SINCE.match(block.text)):
             tags.append(since[1].rstrip("."))
         if "/compare/" in block.html and "→" not in block.text:
@@ -101,7 +88,7 @@ def changes_since(prose: Prose, titles: list[Block], version: Version) -> str | 
 def avoided(prose: Prose, titles: list[Block], version: Version) -> list[Avoid] | None:
     """The releases that are withdrawn or to be skipped. `titles` are this release's own headings."""
     statements = [(version, title.text) for title in titles if _MARKED.search(title.text[:300])]
-    for block, role in prose.containing(*_WITHDRAWAL_CUES, *_ADVICE_CUES):
+    for block, role in prose.containing(f"{_AVOID_CUES}|{_NEGATED_USE}"):
         if role is not Role.DEPENDENCIES and block.label.role is not Role.INTERNAL:
             statements += [(each, block.text) for each in _avoided_in(block, version)]
     found: dict[Version, Avoid] = {}
@@ -116,7 +103,7 @@ def avoided(prose: Prose, titles: list[Block], version: Version) -> list[Avoid] 
 def linked_guides(prose: Prose, base: str) -> list[str] | None:
     """The address of each guide that users are sent to, or its name where the notes give no address."""
     found: list[str] = []
-    for block, role in prose.containing("upgrad", "migrat", "breaking", "see ", "refer ", "follow", "http"):
+    for block, role in prose.containing("upgrad|migrat|breaking|see |refer |follow|http"):
         text = block.text
         is_urged = _BEFORE_UPGRADING.search(text)
         is_of_one_change = block.shape is Shape.ITEM and (block.label.role or role) in _GUIDELESS
@@ -134,23 +121,14 @@ def linked_guides(prose: Prose, base: str) -> list[str] | None:
     return [shorten(guide, 2000) for guide in dict.fromkeys(found)][:_MOST] or None
 
 
-def declares_no_breaks(prose: Prose) -> bool | None:
-    return (
-        any(
-            _NO_BREAKS.search(block.text) or (Role.BREAKING is role_of(block.text) and _lists_none(block))
-            for block, _ in prose.containing("breaking", "compatible")
-        )
-        or None
-    )
-
-
-def _lists_none(section: Block) -> bool:
-    return [kind_of(child, Role.BREAKING) for child in section.children] == [Boilerplate.NOTHING_CHANGED]
+def declares_no_breaks(prose: Prose, placeholders: list[Entry]) -> bool:
+    said = (_NO_BREAKS.search(block.text) for block, _ in prose.containing("breaking|compatible"))
+    return any(said) or any(entry.place.role is Role.BREAKING for entry in placeholders)
 
 
 def _avoided_in(block: Block, version: Version) -> Iterator[Version]:
     text = block.text.replace("`", "")
-    for match in _AVOIDED.finditer(text):
+    for match in _AVOIDED.finditer(text) if _NAMES_A_RELEASE.search(text) else ():
         named = parse_version(next(filter(None, match.groups()), version.text))
         # Another major's number is most likely that of another product.
         if named and abs(named.numbers[0] - version.numbers[0]) <= 1:

@@ -1,8 +1,5 @@
 """A release's prose, searchable by word, so that a costly pattern sees only the blocks that may match it."""
 
-from bisect import bisect_right
-from itertools import accumulate
-
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.headings import Role, role_of
 
@@ -11,25 +8,25 @@ _LEFT_OUT = frozenset({Role.UPCOMING, Role.INTERNAL})
 
 
 class Prose:
-    def __init__(self, outline: list[Block]) -> None:
+    def __init__(self, outline: list[Block], listed: set[int]) -> None:
+        """`listed` are the ids of the blocks that only name a dependency, of which there are hundreds."""
         self._blocks: list[tuple[Block, Role | None]] = []
-        self._add(outline, None)
-        texts = [block.text.lower() for block, _ in self._blocks]
-        self._text, self._ends = "".join(texts), list(accumulate(map(len, texts)))
+        self._add(outline, None, listed)
+        self._lines = "\n".join([block.text for block, _ in self._blocks]).encode().lower()
 
-    def containing(self, *cues: str) -> list[tuple[Block, Role | None]]:
-        """The blocks that hold any of these lower-case words, each with its section's role."""
-        found = set()
-        for cue in cues:
-            end = 0
-            while (start := self._text.find(cue, end)) >= 0:
-                found.add(index := bisect_right(self._ends, start))
-                end = self._ends[index]
+    def containing(self, cues: str) -> list[tuple[Block, Role | None]]:
+        """The blocks that hold any of these lower-case texts, parted by "|", each with its section's role."""
+        found, lines = set(), self._lines
+        for cue in cues.encode().split(b"|"):
+            index = position = 0
+            while (start := lines.find(cue, position)) >= 0:
+                found.add(index := index + lines.count(b"\n", position, start))
+                position = start + 1
         return [self._blocks[index] for index in sorted(found)]
 
-    def _add(self, blocks: list[Block], role: Role | None) -> None:
-        self._blocks += [(block, role) for block in blocks if block.shape is not Shape.CODE]
+    def _add(self, blocks: list[Block], role: Role | None, listed: set[int]) -> None:
+        self._blocks += [(b, role) for b in blocks if id(b) not in listed and b.shape is not Shape.CODE]
         for block in [block for block in blocks if block.children]:
             inner = (block.shape is Shape.HEADING and role_of(block.text)) or role
             if inner not in _LEFT_OUT:
-                self._add(block.children, role if role is Role.DEPENDENCIES else inner)
+                self._add(block.children, inner, listed)

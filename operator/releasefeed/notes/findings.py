@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import TypeVar
 
 from releasefeed.api.finding import Audience, Basis, Finding, Migration
 from releasefeed.api.ids import finding_id
@@ -11,6 +10,7 @@ from releasefeed.api.release import Release
 from releasefeed.api.text import shorten
 from releasefeed.notes.document import inline
 from releasefeed.notes.document.blocks import Block, Shape
+from releasefeed.notes.document.boilerplate import is_link
 from releasefeed.notes.document.budget import Meter
 from releasefeed.notes.document.entries import UNREAD_SECTION, Entries, Entry
 from releasefeed.notes.document.headings import FLAGGING, Role, is_bare_flag, role_of
@@ -19,14 +19,7 @@ from releasefeed.notes.extract.pull_requests import Repository
 from releasefeed.notes.extract.steps import steps_of
 from releasefeed.notes.extract.subjects import add_reading
 
-_F = TypeVar("_F", bound=Finding)
 _LONGEST_DESCRIPTION = 16_000
-_FOR_DEVELOPERS = re.compile(
-    r"(?i)\bbreaking (?:change )?(?:(?:in|to|for) )?(?:the )?go (?:api|library|types)\b"
-    r"|\b(?:programs|projects|code|those|anyone) (?:that |who )?import\w* \S+ as a go (?:library|module)\b"
-    r"|^\W*+go (?:api|library|sdk)\W*:"
-    r"|\bonly (?:affects|impacts) (?:\w+ ){0,3}(?:developers|importers|go api|library users)\b"
-)
 _REFERS_BACK = re.compile(
     r"(?:It|They|Th(?:is(?! release| version)|ese|at|ose)|To|If|Also|However|As a result|Such|Use|Set"
     r"|Previously)\b"
@@ -35,41 +28,34 @@ _DECLARING = FLAGGING - {Role.REMOVED} | {Role.UPGRADE}
 
 
 def add_findings(release: Release, entries: Entries, repository: Repository, meter: Meter) -> None:
-    def made(kind: type[_F], entry: Entry, its_id: str, rule: str, *, declared: bool) -> _F:
-        meter.charge(findings=rule.startswith(("advisory", "security")))
-        finding = _finding(kind, entry, its_id, repository, release.url)
-        finding.rule, finding.basis = rule, Basis.DECLARED if declared else Basis.INFERRED
-        return finding
-
     for entry, its_id in zip(entries.findings, _ids(entries.findings, release.version), strict=True):
-        block, place, verdict = entry
+        meter.charge()
+        (block, place, verdict), told = entry, _finding(entry, its_id, repository, release.url)
+        if advisories := details.advisories_in(told.description):
+            release.security.append(told.model_copy(update={"rule": "advisory", "advisories": advisories}))
+        add_reading(told, "\n".join([block.text, *(b.text for b in _prose(block)[1:] if not is_link(b))]))
         declared = place.role in _DECLARING or verdict.declared
         if verdict.breaking:
-            finding = made(Finding, entry, its_id, verdict.breaking, declared=verdict.declared)
+            release.breaking_changes.append(finding := _ruled(told, verdict.breaking, verdict.declared))
             if (
                 verdict.evidence
                 and block.shape is not Shape.HEADING
                 and not _REFERS_BACK.match(verdict.evidence)
             ):
                 finding.title = identity.title_of(verdict.evidence)
-            release.breaking_changes.append(finding)
         if verdict.deprecation:
-            declared_so = declared or any("deprecat" in each.text.lower() for each in block.walk())
-            release.deprecations.append(
-                made(Finding, entry, its_id, verdict.deprecation, declared=declared_so)
-            )
+            is_said = "deprecat" in told.description.lower()
+            release.deprecations.append(_ruled(told, verdict.deprecation, declared or is_said))
         if verdict.migration:
-            migration = made(Migration, entry, its_id, verdict.migration, declared=declared)
-            release.migrations.append(_instructed(migration, entry))
-        if advisories := details.advisories_in(" ".join(each.text for each in block.walk())):
-            release.security.append(made(Finding, entry, its_id, "advisory", declared=True))
-            release.security[-1].advisories = advisories
+            release.migrations.append(_migration(_ruled(told, verdict.migration, declared), entry))
     for entry in entries.others:
         advisories = details.advisories_in(entry.block.text)
         if advisories or Role.SECURITY in (entry.place.role, entry.block.label.role):
-            rule = "advisory" if advisories else "security-section"
-            release.security.append(made(Finding, entry, finding_id(_words(entry)), rule, declared=True))
-            release.security[-1].advisories = advisories
+            meter.charge(findings=1)
+            release.security.append(
+                fix := _finding(entry, finding_id(_words(entry)), repository, release.url)
+            )
+            fix.rule, fix.advisories = "advisory" if advisories else "security-section", advisories
     if len({finding.id for finding in release.breaking_changes}) == 1:
         for migration in release.migrations:
             if migration.steps:
@@ -93,15 +79,22 @@ def _words(entry: Entry) -> str:
     return identity.normalised(parent + entry.block.walk())
 
 
-def _finding(kind: type[_F], entry: Entry, its_id: str, repository: Repository, page: str) -> _F:
-    block, place, _ = entry
-    prose = [each for each in block.walk() if each.shape is not Shape.CODE]
+def _prose(entry: Block) -> list[Block]:
+    return [block for block in entry.walk() if block.shape is not Shape.CODE]
+
+
+def _ruled(finding: Finding, rule: str, declared: bool) -> Finding:
+    return finding.model_copy(update={"rule": rule, "basis": Basis.DECLARED if declared else Basis.INFERRED})
+
+
+def _finding(entry: Entry, its_id: str, repository: Repository, page: str) -> Finding:
+    block, place, prose = entry.block, entry.place, _prose(entry.block)
     html, text = " ".join(each.html for each in prose), "\n".join(each.text for each in prose)
     pull_request = repository.pull_request_in(html, text)
     told = block.children if block.shape is Shape.HEADING and block.children else [block]
-    for_developers = place.developers or block.label.role is Role.INTERNAL or _FOR_DEVELOPERS.search(text)
+    for_developers = place.developers or block.label.role is Role.INTERNAL
     component = place.component.replace("`", "") or block.label.component or identity.title_of(place.parent)
-    finding = kind(
+    return Finding(
         id=its_id,
         title=_title(entry, prose),
         description=shorten("\n".join(_lines(told, -1 if len(told) == 1 else 0)), _LONGEST_DESCRIPTION),
@@ -113,8 +106,6 @@ def _finding(kind: type[_F], entry: Entry, its_id: str, repository: Repository, 
         renames=details.renames_in(prose),
         pull_request=pull_request.number,
     )
-    add_reading(finding, text)
-    return finding
 
 
 def _title(entry: Entry, prose: list[Block]) -> str:
@@ -140,8 +131,8 @@ def _lines(blocks: list[Block], depth: int) -> Iterator[str]:
         yield from _lines(block.children, max(depth, 0) + is_listed)
 
 
-def _instructed(migration: Migration, entry: Entry) -> Migration:
-    verdict = entry.verdict
+def _migration(finding: Finding, entry: Entry) -> Migration:
+    verdict, migration = entry.verdict, Migration(**dict(finding))
     if verdict.instruction:
         migration.title = identity.title_of(verdict.instruction)
         # Where most of an entry is about something else, the migration starts at the instruction.

@@ -25,7 +25,7 @@ from releasefeed.notes.document.entries import Entries
 from releasefeed.notes.document.headings import Role, guide_role, role_of
 from releasefeed.notes.document.markup import render
 from releasefeed.notes.document.release_headings import release_heading, upgrade_heading
-from releasefeed.notes.document.releases import LeftOut, Section
+from releasefeed.notes.document.releases import Section, StrayHeading
 from releasefeed.notes.document.substance import are_notes
 from releasefeed.notes.extract import notices
 from releasefeed.notes.extract.changes import other_changes
@@ -36,7 +36,15 @@ from releasefeed.notes.extract.subjects import reverts_in
 from releasefeed.notes.findings import add_findings
 from releasefeed.notes.merging import merge, without_repeats
 
-__all__ = ["Changelog", "ChangelogRelease", "LeftOut", "merge", "read_changelog", "read_guide", "read_notes"]
+__all__ = [
+    "Changelog",
+    "ChangelogRelease",
+    "StrayHeading",
+    "merge",
+    "read_changelog",
+    "read_guide",
+    "read_notes",
+]
 
 
 class ChangelogRelease(NamedTuple):
@@ -44,6 +52,8 @@ class ChangelogRelease(NamedTuple):
 
     version: Version
     released_at: str | None
+    # Its text, if that is only paragraphs.
+    prose: str
     read: Callable[[], Release]
 
     @property
@@ -54,7 +64,7 @@ class ChangelogRelease(NamedTuple):
 class Changelog(NamedTuple):
     # Highest first.
     releases: list[ChangelogRelease]
-    left_out: list[LeftOut]
+    left_out: list[StrayHeading]
 
 
 def read_notes(
@@ -81,15 +91,18 @@ def read_changelog(text: str, *, url: str = "", tag_prefix: str = "", repository
     found = releases.by_version(sections, tag_prefix)
     notes.date = notes.date if len(found) == 1 else None
     Meter(notes.budget).charge(findings=len(found))
-    return Changelog(
-        [
-            ChangelogRelease(
-                each, notes.date_of(found[each], each), partial(notes.read, found[each], each, place)
-            )
-            for each in sorted(found, reverse=True)
-        ],
-        list(releases.left_out(sections, found, tag_prefix)),
-    )
+    listed = [
+        ChangelogRelease(
+            each, notes.date_of(own, each), _only_prose(own), partial(notes.read, own, each, place)
+        )
+        for each, own in sorted(found.items(), reverse=True)
+    ]
+    return Changelog(listed, releases.left_out(sections, found, tag_prefix))
+
+
+def _only_prose(sections: list[Section]) -> str:
+    blocks = [block for section in sections for block in section.blocks[:9]]
+    return " ".join(b.text for b in blocks) if all(b.shape is Shape.PARAGRAPH for b in blocks) else ""
 
 
 def read_guide(text: str, *, version: str, url: str = "", repository: str = "") -> Release:
@@ -148,7 +161,7 @@ class _Notes:
             avoid=notices.avoided(prose, titles, version),
             linked_guides=notices.linked_guides(prose, self._url),
             declares_no_breaks=notices.declares_no_breaks(prose, entries.placeholders) or None,
-            reverts=reverts_in(block.text for block, _ in prose.containing("revert")) or None,
+            reverts=reverts_in(prose.texts) or None if prose.containing("revert") else None,
         )
         fragments = (entry.block.html for entry in chain(entries.findings, entries.others[:100]))
         add_findings(release, entries, repository_of(self._repository, self._url, fragments), meter)
@@ -161,10 +174,3 @@ class _Notes:
         )
         meter.charge()
         return without_repeats(release)
-
-
-Outlined = ChangelogRelease
-
-
-def outline_releases(text: str, *, url: str = "", tag_prefix: str = "") -> list[Outlined]:
-    return read_changelog(text, url=url, tag_prefix=tag_prefix).releases

@@ -161,10 +161,13 @@ def is_pointer(block: Block) -> bool:
     """True for text that only sends the reader elsewhere, or only names the release."""
     if len(block.text) > 300 or block.children:
         return False
-    whole_link = block.html.startswith("<a ") and block.html.endswith("</a>") and block.html.count("<a ") == 1
     if block.shape is Shape.ITEM:
-        return bool(_POINTER.match(block.text)) and ("http" in block.html or ".md" in block.text)
-    return whole_link or bool(_POINTER.match(block.text))
+        return ("http" in block.html or ".md" in block.text) and bool(_POINTER.match(block.text))
+    return is_link(block) or bool(_POINTER.match(block.text))
+
+
+def is_link(block: Block) -> bool:
+    return block.html.startswith("<a ") and block.html.find("</a>") + 4 == len(block.html.rstrip())
 
 
 def addresses_developers(block: Block) -> bool:

@@ -46,5 +46,4 @@ def from_page(html: str) -> str:
         elif element.tag in ("div", "aside", "section", "p") and WARNING.search(" ".join(element.values())):
             element.tag, element.attrib["class"] = "blockquote", "warning"
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
-    well_formed = etree.tostring(root, encoding="unicode").replace("\xa0", " ")
-    return printable(well_formed) if "&" in html else well_formed
+    return printable(etree.tostring(root, encoding="unicode")).replace("\xa0", " ")

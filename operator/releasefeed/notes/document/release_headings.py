@@ -39,8 +39,8 @@ _LEADS_TO = re.compile(rf"\b{_MENTIONING}:? $|^(?!image){_MENTIONING}\b", re.I)
 _DOTTED_V = re.compile(r"\b[vV]\.(?=\d)")
 _JOINED_DATE = re.compile(r"(?<=\d)[-_](?=20\d\d-\d\d-\d\d$)")
 _ENDS_TITLE = re.compile(
-    r'(?i)[\])]?\s*+(?:$|[-\u2013\u2014/(\[:,|"“]|[^\w\s.]|\d|(?:release[sd]?|change ?log|changes|notes|on|lts'
-    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b)"
+    r'(?i)[\])]?\s*+(?:$|[-\u2013\u2014/(\[:,|"“]|[^\w\s.]|\d|(?:release[sd]?|change ?log|changes|notes|on'
+    r"|lts|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b)"
 )
 _JOINED = re.compile(
     r"\]?,? ?(,|/|&|and|-|\u2013) ?\[?([vV]?\d{1,3}\.\d{1,3}(\.\d{1,3}(?:-[a-z][\w.]*+)?))(?![\w.])"

@@ -31,7 +31,7 @@ class Section(NamedTuple):
     blocks: list[Block]
 
 
-class LeftOut(NamedTuple):
+class StrayHeading(NamedTuple):
     """A heading that may start a release's notes, and is in none. With no version, any plan may need it."""
 
     heading: str
@@ -94,7 +94,9 @@ def by_version(sections: list[Section], tag_prefix: str) -> dict[Version, list[S
     return releases
 
 
-def left_out(sections: list[Section], releases: dict[Version, list[Section]], prefix: str) -> list[LeftOut]:
+def left_out(
+    sections: list[Section], releases: dict[Version, list[Section]], prefix: str
+) -> list[StrayHeading]:
     taken = [section for own in releases.values() for section in own]
     level = max((section.title.number for section in taken if section.title), default=0)
     majors = [version.numbers[0] for version in releases] or [0]
@@ -108,10 +110,12 @@ def left_out(sections: list[Section], releases: dict[Version, list[Section]], pr
         is_peer = block.number <= level or block.number == RELEASE_LABEL
         version = _version_in(block.text[:200]) if is_peer else None
         if version and version not in releases and version.numbers[0] in near:
-            found.append(LeftOut(shorten(block.text, 100), version))
+            found.append(StrayHeading(shorten(block.text, 100), version))
     if found or not releases or any(section.title is None for section in taken):
         return found
-    return [LeftOut(shorten(block.text, 100), None) for block in _preamble(sections) if _flags(block)][:1]
+    return [StrayHeading(shorten(block.text, 100), None) for block in _preamble(sections) if _flags(block)][
+        :1
+    ]
 
 
 def _version_in(title: str) -> Version | None:

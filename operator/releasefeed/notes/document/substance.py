@@ -86,9 +86,7 @@ def _is_foreign(text: str) -> bool:
 def _says_nothing(entry: Block) -> bool:
     texts = [block.text[:300] for block in entry.walk() if block.shape is not Shape.CODE]
     are_artifacts = all(_ARTIFACT.search(text) and text.count(" ") < 12 for text in texts[1:] or texts)
-    is_link = (
-        entry.html.startswith("<a ") and entry.html.rstrip().endswith("</a>") and entry.text.count(" ") < 3
-    )
+    is_link = boilerplate.is_link(entry) and entry.text.count(" ") < 3
     if boilerplate.is_pointer(entry):
         return not _TELLS_A_CHANGE.match(texts[0])
     return (is_link or are_artifacts) and not _TELLS_A_CHANGE.search(texts[0])

@@ -12,7 +12,8 @@ class Prose:
         """`listed` are the ids of the blocks that only name a dependency, of which there are hundreds."""
         self._blocks: list[tuple[Block, Role | None]] = []
         self._add(outline, None, listed)
-        self._lines = "\n".join([block.text for block, _ in self._blocks]).encode().lower()
+        self.texts = [block.text for block, _ in self._blocks]
+        self._lines = "\n".join(self.texts).encode().lower()
 
     def containing(self, cues: str) -> list[tuple[Block, Role | None]]:
         """The blocks that hold any of these lower-case texts, parted by "|", each with its section's role."""

@@ -24,3 +24,54 @@ spec:
                     properties:
                       name: {type: string}
                       role: {type: string, enum: [node, control-plane, cluster]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: orchard-controller-manager, namespace: orchard-system}
+spec:
+  selector:
+    matchLabels: {app: orchard}
+  template:
+    metadata:
+      labels: {app: orchard}
+    spec:
+      containers:
+        - name: manager
+          image: registry.example/orchard-controller:v1.1.0
+          args:
+            - --leader-elect
+            - --feature-gates=ScaleGuard=${EXP_SCALE_GUARD:=false}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: orchard-controller-manager, namespace: orchard-system}
+spec:
+  selector:
+    matchLabels: {app: orchard}
+  template:
+    metadata:
+      labels: {app: orchard}
+    spec:
+      containers:
+        - name: manager
+          image: registry.example/orchard-controller:v1.1.1
+          args:
+            - --leader-elect
+            - --feature-gates=ScaleGuard=${EXP_SCALE_GUARD:=false}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: orchard-controller-manager, namespace: orchard-system}
+spec:
+  selector:
+    matchLabels: {app: orchard}
+  template:
+    metadata:
+      labels: {app: orchard}
+    spec:
+      containers:
+        - name: manager
+          image: registry.example/orchard-controller:v1.2.0
+          args:
+            - --leader-elect
+            - --feature-gates=ScaleGuard=${EXP_SCALE_GUARD:=true}

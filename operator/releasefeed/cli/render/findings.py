@@ -105,12 +105,18 @@ def _labels(finding: Finding) -> list[str]:
 
 
 def _without_title(description: str, title: str) -> str:
-    """Drops the sentence that the title was taken from, unless the title is only a part of it."""
+    """Drops the line or the sentence that the title was taken from, unless the title is only a part of it."""
     first, newline, rest = description.partition("\n")
-    sentence, _, more = first.partition(". ")
-    words, said = (set(_WORD.findall(_REFERENCES.sub("", text).lower())) for text in (title, sentence))
-    label = set(_WORD.findall(sentence.partition(": ")[0].lower())) if ": " in sentence[:40] else set()
-    return more + newline + rest if said - label <= words else description
+    label = first.partition(": ")[0] if ": " in first[:40] else ""
+    told = _words(f"{title} {label}")
+    if _words(first) <= told:
+        return rest
+    sentences = first.split(". ")
+    return ". ".join(each for each in sentences if not _words(each) <= told) + newline + rest
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(_REFERENCES.sub("", text).lower()))
 
 
 def _write_resources(page: Page, finding: Finding) -> None:

@@ -100,6 +100,8 @@ def _write_briefly(page: Page, finding: FullFinding, verbose: bool) -> None:
         write_affected(page, finding.affected, finding.affected.count if verbose else _BRIEF_OBJECTS)
     if url := next(filter(None, [finding.url, *(each.url for each in finding.also)]), None):
         page.link(url)
+    elif finding.pull_request:
+        page.line(f"Pull request {finding.pull_request}")
     for each in finding.also if verbose else []:
         page.bullet(
             f"Also told as {each.id}, {each.release}"

@@ -110,7 +110,9 @@ class TerminalPage(Page):
     def table(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         cells = [[name.upper() for name in header], *([one_line(cell) for cell in row] for row in rows)]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        self.gap()
         self._lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+        self.gap()
 
     def bullet(self, text: str, mark: str = "-", *, strong: bool = False) -> None:
         lines = self._wrapped(text, f"{self._indent}{mark} ", self._indent + " " * (len(mark) + 1))

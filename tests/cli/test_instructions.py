@@ -21,7 +21,9 @@ def hop(provider, installer=None, *components, namespace="system", name="it"):
     ]
     releases = [Release(version="v1.9.0"), Release(version="v1.10.0")]
     facts = ClusterFacts(installations=installations)
-    return make_plan(PlanInputs(resolve_spec({"provider": provider}), releases, version_of("v1.9.0"), facts)).hops[0]
+    return make_plan(
+        PlanInputs(resolve_spec({"provider": provider}), releases, version_of("v1.9.0"), facts)
+    ).hops[0]
 
 
 def words(command):
@@ -47,7 +49,10 @@ def test_core_moves_with_those_released_with_it_that_are_installed(installed, fl
 
 
 def test_a_provider_takes_the_clusterctl_of_the_core_that_runs():
-    assert "clusterctl v1.9.0" in hop("capa", "Clusterctl", "cluster-api", "infrastructure-aws").preparations[0].text
+    assert (
+        "clusterctl v1.9.0"
+        in hop("capa", "Clusterctl", "cluster-api", "infrastructure-aws").preparations[0].text
+    )
 
 
 def test_helm_gets_the_release_and_its_name_stays_one_word():
@@ -59,7 +64,10 @@ def test_helm_gets_the_release_and_its_name_stays_one_word():
 @pytest.mark.parametrize("installer", ["Flux", "ArgoCD", "Manifests"])
 def test_no_other_installer_is_told_to_use_clusterctl(installer):
     planned = hop("capa", installer, "infrastructure-aws")
-    assert (bool(planned.preparations and planned.verification), "clusterctl" in str(planned.to_json())) == (True, False)
+    assert (bool(planned.preparations and planned.verification), "clusterctl" in str(planned.to_json())) == (
+        True,
+        False,
+    )
 
 
 def test_the_cluster_api_operators_commands_work(control_plane, namespace):
@@ -70,5 +78,7 @@ def test_the_cluster_api_operators_commands_work(control_plane, namespace):
     planned = hop("capa", "ClusterAPIOperator", "infrastructure-aws", namespace=namespace, name="aws")
     for command in (*planned.commands, planned.verification[0].command):
         control_plane.kubectl(*words(command)[1:])
-    assert control_plane.get("infrastructureprovider", "aws", "-n", namespace)["spec"] == {"version": "v1.10.0"}
+    assert control_plane.get("infrastructureprovider", "aws", "-n", namespace)["spec"] == {
+        "version": "v1.10.0"
+    }
     control_plane.kubectl("delete", "crd", definition["metadata"]["name"])

@@ -29,7 +29,9 @@ def plan(tmp_path):
     def run(*notes, flags=(), output="table"):
         for minor, text in enumerate((FIX, *notes)):
             (tmp_path / f"v1.{minor}.0.md").write_text(text)
-        result = releasefeed("plan", "--notes", tmp_path, "--notes-only", "--from=v1.0.0", *flags, "-o", output)
+        result = releasefeed(
+            "plan", "--notes", tmp_path, "--notes-only", "--from=v1.0.0", *flags, "-o", output
+        )
         assert result.returncode == 0, result.stderr
         return result.stdout
 
@@ -66,7 +68,9 @@ def test_next_judges_the_first_hop_alone(plan):
 
 
 def test_code_stays_code_in_markdown(plan):
-    notes = breaking("The `spec.my_field` field is removed. Use `a | *b*`:\n\n  ```yaml\n  size: <big>\n  ```")
+    notes = breaking(
+        "The `spec.my_field` field is removed. Use `a | *b*`:\n\n  ```yaml\n  size: <big>\n  ```"
+    )
     blocks = MarkdownIt().parse(plan(notes, output="markdown"))
     spans = {each.content for block in blocks for each in block.children or [] if each.type == "code_inline"}
     assert {"spec.my_field", "a | *b*"} <= spans
@@ -76,7 +80,9 @@ def test_code_stays_code_in_markdown(plan):
 @pytest.mark.parametrize("output", ["table", "markdown", "json", "yaml", "sarif"])
 def test_notes_give_a_ci_runner_no_command(plan, output):
     words = " ".join(f"{'x' * length} ::warning::a" for length in range(1, 60))
-    notes = breaking(f"Removed ##[error]b and ##vso[task.complete]c {words}\n\n  ```\n  ::stop-commands::d\n  ```")
+    notes = breaking(
+        f"Removed ##[error]b and ##vso[task.complete]c {words}\n\n  ```\n  ::stop-commands::d\n  ```"
+    )
     text = plan(notes, flags=["--verbose"], output=output)
     assert "task.complete" in text
     assert not re.search(r"(?m)^\s*::|##\w*\[", text)
@@ -88,7 +94,9 @@ def test_notes_give_a_ci_runner_no_command(plan, output):
 def test_a_terminal_shows_progress_and_a_second_run_downloads_nothing():
     with GitHubServer() as github:
         github.repository("acme/widget").write("CHANGELOG.md", f"# v1.0.0\n{FIX}")
-        feed = json.dumps(feed_manifest("widget", {"source": github.source("acme/widget", path="CHANGELOG.md")}))
+        feed = json.dumps(
+            feed_manifest("widget", {"source": github.source("acme/widget", path="CHANGELOG.md")})
+        )
         screen, terminal = pty.openpty()
         command = [RELEASEFEED, "check", "-f", "-", "--from=v1.0.0"]
         subprocess.run(command, input=feed.encode(), stdout=subprocess.PIPE, stderr=terminal, check=True)

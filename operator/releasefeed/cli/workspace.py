@@ -1,11 +1,12 @@
 """What one `plan` or `check` reads from: sources, local files and, only if it must, a cluster."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import CrdLocation, FeedSpec, UpgradeSpec
 from releasefeed.api.plan import Unchecked
 from releasefeed.api.versions import Version
@@ -26,10 +27,18 @@ if TYPE_CHECKING:
     from releasefeed.net.user_cache import UserNetwork
 
 
+class _KnownFeed(NamedTuple):
+    name: str
+    spec: FeedSpec
+    file: FeedFile | None
+
+
 class Workspace(ExitStack):
     def __init__(self, scope: Scope, request: PlanRequest) -> None:
         super().__init__()
         self.scope, self.request = scope, request
+        self._planned: list[_KnownFeed] = []
+        self._beside: list[_KnownFeed] = []
         self._progress = ProgressLine()
         self.callback(self._progress.clear)
         # Whichever context happens to be current may be another cluster, so it is not used unasked.
@@ -57,9 +66,16 @@ class Workspace(ExitStack):
     ) -> SourceReading:
         spec = self.with_flags(spec)
         installed = start or stated_version(spec) or self._running_version(spec, file)
-        return SourceReading(
-            name, spec, installed, lambda each: self._open(name, each, file), self._progress.step
-        )
+        self._planned.append(_KnownFeed(name, spec, file))
+        return SourceReading(name, spec, installed, self._open, self._progress.step)
+
+    def specs_beside(self, files: Sequence[FeedFile]) -> list[FeedSpec]:
+        """Feeds that are not planned. One may say where the notes of a bundled provider are."""
+        self._beside.clear()
+        for file in files:
+            with suppress(FeedError):
+                self._beside.append(_KnownFeed(file.name, file.spec(), file))
+        return [each.spec for each in self._beside]
 
     def view(self, feeds: Sequence[PlanInputs], file: FeedFile | None) -> ClusterView:
         if not self.uses_cluster:
@@ -93,8 +109,11 @@ class Workspace(ExitStack):
         self.uses_cluster = self.uses_cluster or isinstance(installed, Version)
         return installed
 
-    def _open(self, name: str, spec: FeedSpec, file: FeedFile | None) -> Source:
-        notes, crds = self._own(self.request.notes, name), self._own(self.request.crds, name)
+    def _open(self, spec: FeedSpec) -> Source:
+        """A spec that is no feed's is a bundled provider's preset."""
+        feed = next((each for each in (*self._planned, *self._beside) if each.spec is spec), None)
+        file = feed.file if feed else None
+        notes, crds = (self._local(path, feed) for path in (self.request.notes, self.request.crds))
         if notes:
             return LocalNotes(notes, Path(crds) if crds else None)
         from releasefeed.sources.factory import open_for_user
@@ -106,11 +125,12 @@ class Workspace(ExitStack):
             config_map=lambda each: self._config_map(each, file),
         )
 
-    def _own(self, path: str | Path | None, name: str) -> str | None:
+    def _local(self, path: str | Path | None, feed: _KnownFeed | None) -> str | None:
         """For several feeds, --notes and --crds hold a folder for each."""
-        if path and self.request.is_joint and Path(path, name).exists():
-            return str(Path(path, name))
-        return str(path) if path else None
+        if not (path and feed and any(each is feed for each in self._planned)):
+            return None
+        own = Path(path, feed.name)
+        return str(own if len(self._planned) > 1 or (self.request.is_joint and own.exists()) else path)
 
     @cached_property
     def _network(self) -> "UserNetwork":

@@ -46,7 +46,7 @@ def stored_inputs(
     """From a feed's ProviderReleases. Its status tells what the source has besides."""
     if isinstance(installed, Version):
         unchecked = [*unchecked, *unstored(spec, installed, status, releases)]
-    left_out = getattr(status.checkpoint, "left_out", ())
+    left_out = status.checkpoint.left_out if status.checkpoint else ()
     return PlanInputs(spec, releases, installed, unchecked=unchecked, left_out=left_out, name=name)
 
 

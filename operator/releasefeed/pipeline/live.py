@@ -1,22 +1,19 @@
 """What the planner needs from a cluster, for the operator and the command line alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.installation import Installation
 from releasefeed.api.plan import Unchecked
 from releasefeed.api.presets import preset_named
-from releasefeed.api.release import Release
 from releasefeed.api.versions import Version, version_of
 from releasefeed.cluster.client import Cluster
 from releasefeed.cluster.facts import read_facts
 from releasefeed.cluster.installed import locate_installed, read_installed
 from releasefeed.cluster.records import NoVersionError
 from releasefeed.impact.live import ClusterExaminer
-from releasefeed.pipeline import inputs
 from releasefeed.pipeline.facts import topics_of
-from releasefeed.pipeline.inputs import stated_version
+from releasefeed.pipeline.inputs import ClusterView, stated_version
 from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.planner import NO_INSTALLED_VERSION, no_installed_version
 
@@ -43,7 +40,7 @@ def installed_version(cluster: Cluster, spec: FeedSpec, namespace: str) -> Versi
 
 def look_at(
     cluster: Cluster, namespace: str, feeds: Sequence[PlanInputs], *, all_namespaces: bool
-) -> inputs.ClusterView:
+) -> ClusterView:
     """One look at a cluster, for the feeds of a namespace."""
     facts = read_facts(cluster, namespace, topics_of(feeds), all_namespaces=all_namespaces)
     for feed in feeds:
@@ -52,20 +49,4 @@ def look_at(
             each.component != own.component for each in facts.installations
         ):
             facts.installations.append(own)
-    return inputs.ClusterView(
-        facts, ClusterExaminer(cluster, namespace, all_namespaces=all_namespaces).examine
-    )
-
-
-class ClusterView:
-    """Until the operator calls `look_at`."""
-
-    def __init__(self, cluster: Cluster, namespace: str, *, all_namespaces: bool) -> None:
-        self._cluster, self._namespace = cluster, namespace
-        self.examine = ClusterExaminer(cluster, namespace, all_namespaces=all_namespaces).examine
-
-    def facts(self, releases: Iterable[Release]) -> ClusterFacts:
-        has_contract = any(
-            each.compatibility.contract or each.compatibility.contract_unknown for each in releases
-        )
-        return read_facts(self._cluster, self._namespace, contracts=has_contract)
+    return ClusterView(facts, ClusterExaminer(cluster, namespace, all_namespaces=all_namespaces).examine)

@@ -1,6 +1,6 @@
 """A plan's inputs straight from a source, with no operator and nothing stored."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -9,6 +9,7 @@ from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.order import JointPlan
 from releasefeed.api.plan import Unchecked, Verdict
+from releasefeed.api.release import Release
 from releasefeed.api.versions import Version
 from releasefeed.pipeline.bundled import BundledReader
 from releasefeed.pipeline.comparing import Pair, pairs_for_plan, record
@@ -47,26 +48,32 @@ class SourceReading:
         except FeedError as error:
             return PlanInputs(self.spec, [], self.installed, unchecked=[failing(error)], name=self.name)
 
-    def complete(self, inputs: PlanInputs, feeds: Sequence[FeedSpec] = ()) -> None:
-        """Gives the releases what the hops of `inputs` need: compared manifests, and bundled providers."""
+    def complete(self, inputs: PlanInputs, feeds: Sequence[FeedSpec]) -> None:
+        """Compares the manifests and reads the bundled providers of each hop that no operator sees to."""
         route = route_of(inputs)
-        hops = [Pair(*hop) for hop in route.hops] if route else []
+        hops = [hop for hop in route.hops if hop not in (inputs.pending_hops or ())] if route else []
         releases = {release.semver: release for release in inputs.releases}
+        if self.spec.crds:
+            self._compare(releases, [Pair(*hop) for hop in hops])
+        bundled = BundledReader(self.spec, open=self.open, feeds=feeds)
+        for start, end in hops:
+            releases[end].bundled = bundled.read_hop(inputs.releases, start, end) or None
+
+    def _compare(self, releases: Mapping[Version, Release], hops: list[Pair]) -> None:
         quiet_hops: list[Pair] = []
-        for pair in pairs_for_plan(releases, hops, retry_all=False) if self.spec.crds else []:
+        for pair in pairs_for_plan(releases, hops, retry_all=False):
             if any(start and start < pair.new <= end for start, end in quiet_hops):
                 continue  # An x.y.0 is compared only to date its hop's findings.
-            self.progress(
-                f"Comparing the manifests of {self.name} {pair.old} and {pair.new}".replace("  ", " ")
-            )
-            assert self._fetched.finder
-            result = self._fetched.finder.compare(pair)
+            try:
+                finder = self._fetched.finder
+            except FeedError:  # The releases are the operator's, and the plan says what they lack.
+                return
+            assert finder
+            self.progress(f"Comparing the manifests of {pair.old} and {pair.new}")
+            result = finder.compare(pair)
             record(result, releases[pair.new], ends_hop=pair in hops)
             if pair in hops and not result.error and not result.comparison.findings:
                 quiet_hops.append(pair)
-        bundled = BundledReader(self.spec, open=self.open, feeds=feeds)
-        for start, end in route.hops if route else []:
-            releases[end].bundled = bundled.read_hop(list(releases.values()), start, end) or None
 
     @cached_property
     def _fetched(self) -> Fetched:
@@ -86,6 +93,7 @@ def plan_together(
     readings: Sequence[SourceReading],
     view: ClusterView,
     *,
+    beside: Sequence[FeedSpec] = (),
     at_once: bool = False,
 ) -> JointPlan:
     """The order is settled first, since it decides whose manifests are compared."""
@@ -93,7 +101,7 @@ def plan_together(
     order = find_order(feeds)
     feeds = [order.applied_to(each) for each in feeds]
     for feed, reading in zip(feeds, readings, strict=True):
-        reading.complete(feed, [each.spec for each in feeds if each is not feed])
+        reading.complete(feed, [*(each.spec for each in readings if each is not reading), *beside])
     return plan_order(feeds, order, at_once=at_once)
 
 

@@ -65,7 +65,7 @@ def _from_source(workspace: Workspace) -> PlanInputs:
     reading = workspace.reading(name, spec, start, file)
     inputs = reading.inputs()
     inputs = workspace.view([inputs], file).applied_to(first_hop(inputs) if request.next_only else inputs)
-    reading.complete(inputs)
+    reading.complete(inputs, workspace.specs_beside(read_feeds(file.beside) if file else []))
     return inputs
 
 

@@ -102,7 +102,8 @@ def _plan_cluster(
     ]
     feeds = [each.inputs_or_failure() for each in readings]
     view = _view(workspace, pull_request, tree, feeds, moves)
-    plan = plan_together(feeds, readings, view, at_once=True)
+    beside = workspace.specs_beside([each.file for each in pull_request.feeds])
+    plan = plan_together(feeds, readings, view, beside=beside, at_once=True)
     for moved, finding in left_behind(moves):
         for feed in (each for each in feeds if each.name == _name_of(pull_request, moved.pin)):
             _require(plan, feed, finding)

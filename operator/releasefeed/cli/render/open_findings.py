@@ -92,6 +92,7 @@ def _id(finding: FullFinding) -> str:
 
 def _write_briefly(page: Page, finding: FullFinding, verbose: bool) -> None:
     source = "Requirement" if finding.type == FindingType.REQUIREMENT else finding.basis
+    source = f"{source}, in {finding.component}" if finding.component else source
     more = "; more under its hop" if finding.steps or long_evidence(finding) else ""
     page.line(f"{_id(finding)}, {source}{more}" + (f". {finding.why}" if finding.why else ""))
     if not long_evidence(finding):

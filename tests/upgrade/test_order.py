@@ -120,6 +120,23 @@ def test_a_provider_without_a_feed_holds_the_core_back():
     assert plan.conflict.demands[1].startswith("infrastructure-old ")
 
 
+def test_a_controller_that_is_no_cluster_api_provider_has_no_contract_to_know():
+    assert joint(core(15, 16), feed("certs", [release("v1.0.0")])).verdict == "Clear"
+
+
+@pytest.mark.parametrize(("namespace", "expected"), [("capz-system", []), ("its-own", ["aso v2.1.0"])])
+def test_a_bundled_provider_takes_steps_only_if_it_was_installed_on_its_own(namespace, expected):
+    feeds = (
+        feed("capz", [release("v1.0.0")], provider="capz"),
+        feed("aso", [release("v2.0.0"), release("v2.1.0")], provider="aso"),
+    )
+    installations = [
+        Installation(component="aso", version="v2.0.0", installer="Manifests", namespace=namespace)
+    ]
+    plan = joint(*feeds, installations=installations)
+    assert (moves(plan), bool(plan.warnings)) == (expected, not expected)
+
+
 def test_a_pull_request_of_several_hops_does_not_pass():
     assert open_titles(joint(widget(9, 9, 9), at_once=True).steps) == ["Apply v2.1.0 first"]
     assert joint(widget(9, 9, 9)).verdict == "Clear"

@@ -145,13 +145,6 @@ def test_a_backport_appears_once_and_not_at_all_where_it_already_runs():
     assert plan(releases, "1.0.1").verdict == "Clear"
 
 
-def test_a_sentence_that_is_said_again_is_a_new_change():
-    assert len(listed(plan([breaks("1.0.0", "a"), breaks("1.1.0", "a"), breaks("1.2.0", "a")], "1.0.0"))) == 2
-    assert listed(plan([breaks("1.0.1", "a"), breaks("1.0.2", "a")], "1.0.1")) == [("a", "1.0.2", "Open")]
-    releases = [breaks("1.0.1", "a"), breaks("1.1.0", "a"), breaks("1.2.0", "a")]
-    assert listed(plan(releases, "1.0.1")) == [("a", "1.2.0", "Open")]
-
-
 @pytest.mark.parametrize(
     ("running", "later"),
     [
@@ -177,12 +170,6 @@ def test_a_break_that_only_a_beta_announces_counts():
     assert listed(plan(["1.0.0", breaks("1.1.0-beta.0", "a"), "1.1.0"], "1.0.0")) == [
         ("a", "1.1.0-beta.0", "Open")
     ]
-
-
-def test_a_pull_request_joins_two_wordings_only_if_it_brought_one_change():
-    beta = breaks("1.1.0-beta.0", "a", pull_request="7")
-    assert listed(plan([beta, breaks("1.1.0", "b", pull_request="7")], "1.0.0")) == [("b", "1.1.0", "Open")]
-    assert len(listed(plan([beta, breaks("1.1.0", "b", "c", pull_request="7")], "1.0.0"))) == 3
 
 
 def test_the_most_pressing_wording_of_a_change_decides():
@@ -280,23 +267,6 @@ def test_the_kubernetes_minimum(running, states):
     release = Release(version="1.1.0", compatibility=Compatibility(kubernetes=">=1.30"))
     result = plan([release, "1.1.1"], "1.0.0", cluster=ClusterFacts(kubernetes=running))
     assert [state for *_, state in listed(result)] == states
-
-
-@pytest.mark.parametrize(
-    ("title", "running", "verdict"),
-    [
-        ("This release requires Kubernetes v1.30 or later", "v1.34.3", "Clear"),
-        ("Requires Kubernetes 1.30+", None, "ActionRequired"),
-        ("Requires Kubernetes 1.30+ and cert-manager", "v1.34.3", "ActionRequired"),
-        ("Workload clusters require Kubernetes 1.30", "v1.34.3", "ActionRequired"),
-    ],
-)
-def test_an_entry_that_only_restates_a_met_minimum_does_not_block(title, running, verdict):
-    entry = Finding(id="a", title=title, description=title, basis="Inferred")
-    release = Release(
-        version="1.1.0", breaking_changes=[entry], compatibility=Compatibility(kubernetes=">=1.30")
-    )
-    assert plan([release], "1.0.0", cluster=ClusterFacts(kubernetes=running)).verdict == verdict
 
 
 def test_a_requirements_id_never_changes():

@@ -336,3 +336,13 @@ def test_whether_the_installed_series_is_supported(minor, state):
     history = (f"1.{minor}.0", "1.14.0", "1.15.0-rc.0")
     assert plan(*history, provider="capi", target=history[0]).support.state == state
     assert plan(*history).support is None
+
+
+def test_kubeadm_may_not_run_ahead_of_the_core():
+    cluster = ClusterFacts(
+        installations=[Installation(component="cluster-api", version="v1.9.2", installer="Clusterctl")]
+    )
+    assert plan("1.9.0", "1.9.1", provider="kubeadm", cluster=cluster).verdict == "Clear"
+    assert titles(plan("1.9.2", "1.10.0", provider="kubeadm", cluster=cluster)) == [
+        "Needs Cluster API 1.10.0, which it is released with"
+    ]

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from releasefeed.api.affected import Affected
+from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.feed import FeedSpec
+from releasefeed.api.finding import Finding
 from releasefeed.api.left_out import LeftOut
 from releasefeed.api.plan import Unchecked
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Version
 
-# Findings and the provider's API groups in; for each finding's id, the objects that it hits.
-Examine = Callable[..., Mapping[str, Affected]]
+# Findings and what the provider ships in; for each finding's id, the objects that it hits.
+Examine = Callable[[Sequence[Finding], Stock], Mapping[str, Affected]]
 
 
 @dataclass(frozen=True)

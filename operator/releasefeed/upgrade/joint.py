@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from releasefeed.api.finding import Finding
+from releasefeed.api.finding import Finding, Step
 from releasefeed.api.ids import finding_id
 from releasefeed.api.order import Conflict, FeedSummary, JointPlan, OrderStep, StepAction
 from releasefeed.api.plan import Plan, Unchecked, Verdict
 from releasefeed.api.planned import FindingType, FullFinding, State
 from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.order import Move, Order
+from releasefeed.upgrade.ordering.simulation import workloads_below
 from releasefeed.upgrade.planner import hop_of, make_plan
 from releasefeed.upgrade.requirements import minor_of
-from releasefeed.upgrade.simulation import workloads_below
 
 
 def plan_order(feeds: Sequence[PlanInputs], order: Order, *, at_once: bool = False) -> JointPlan:
     """`at_once` is for a pull request, whose bumps are applied as they are: several hops must not pass."""
     at_once = at_once or order.conflict is not None
+    feeds = [each for each in feeds if each.name not in order.bundled]
     plans = {each.name: make_plan(order.applied_to(each), at_once=at_once) for each in feeds}
     hops = {name: _steps_of(name, plan) for name, plan in plans.items()}
     joint = JointPlan(
@@ -29,7 +30,7 @@ def plan_order(feeds: Sequence[PlanInputs], order: Order, *, at_once: bool = Fal
         ],
         warnings=[f"{name}: {each}" for name, plan in plans.items() for each in plan.warnings],
     )
-    joint.warnings += [f"{name} has no feed, so the order leaves it as it is" for name in order.without_feed]
+    joint.warnings += order.warnings
     if order.conflict:
         _show_conflict(order.conflict, hops)
         joint.unordered = [step for steps in hops.values() for step in steps]
@@ -99,6 +100,13 @@ def _kubernetes_step(move: Move) -> OrderStep:
     if move.action == StepAction.WORKLOAD_KUBERNETES:
         older = workloads_below(move.cluster, move.end)
         step.objects, step.count = older.objects, older.count
+        step.preparations = [Step(text="Upgrade each cluster's control plane first, and then its machines.")]
+        command = "kubectl get clusters.cluster.x-k8s.io,machines.cluster.x-k8s.io -A"
+        step.verification = [Step(text=f"See that nothing shows a version below {step.to}:", command=command)]
+    else:
+        step.verification = [
+            Step(text=f"See that the server's version is {step.to}:", command="kubectl version")
+        ]
     return step
 
 

@@ -34,7 +34,7 @@ def support_of(spec: FeedSpec, installed: Version, known: Stability) -> Support 
         return None
     stable = {version: True for version in known if known[version]}
     newer = series_after(installed, max([installed, *stable]), stable, spec)
-    message = f"{preset.name} supports its {policy.series} newest minor series"
+    message = f"The {policy.series} newest minor series are supported"
     if len(newer) >= policy.series:
         oldest = "{}.{}".format(*newer[-policy.series])
         message += f", from {oldest} on, so {minor_of(installed)} gets no more fixes"

@@ -1,6 +1,6 @@
 """One order for the feeds of a management cluster: which hops they take, and what each will find.
 
-`search` finds it. `joint` judges its hops, once the caller has compared their CRDs.
+`ordering` finds it. `joint` judges its hops, once the caller has compared their CRDs.
 """
 
 from collections.abc import Sequence
@@ -9,13 +9,14 @@ from dataclasses import dataclass, field, replace
 from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.order import Conflict, StepAction
 from releasefeed.api.versions import Version
-from releasefeed.upgrade.conflict import explain
 from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.landings import Landing
-from releasefeed.upgrade.members import Members
+from releasefeed.upgrade.ordering.conflict import explain
+from releasefeed.upgrade.ordering.members import Members
+from releasefeed.upgrade.ordering.search import OrderSearch, ProviderHop
+from releasefeed.upgrade.ordering.simulation import after_hop, after_workloads
+from releasefeed.upgrade.ordering.stages import Member, Stage, Stages
 from releasefeed.upgrade.requirements import RequirementKind, shortfall, state_of
-from releasefeed.upgrade.search import Member, OrderSearch, ProviderHop, Stage, Stages
-from releasefeed.upgrade.simulation import after_hop, after_workloads
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Order:
     ordered: set[str] = field(default_factory=set)  # the feeds whose hops it settles
     broken: list[str] = field(default_factory=list)
     conflict: Conflict | None = None
-    without_feed: list[str] = field(default_factory=list)
+    bundled: set[str] = field(default_factory=set)  # the feeds whose provider another one moves
+    warnings: list[str] = field(default_factory=list)
 
     def applied_to(self, inputs: PlanInputs) -> PlanInputs:
         """A feed's inputs with this order's hops. Where there is no order, it keeps its own."""
@@ -51,7 +53,9 @@ class Order:
 def find_order(feeds: Sequence[PlanInputs]) -> Order:
     """Each feed has a name of its own. One whose target is installed only constrains the others."""
     members = Members(feeds)
-    order = Order(members.cluster, broken=members.broken(), without_feed=members.without_feed)
+    order = Order(
+        members.cluster, broken=members.broken(), bundled={*members.bundled}, warnings=members.warnings()
+    )
     if parted := members.parted():
         return replace(order, conflict=parted)
     core, providers = members.core, members.providers

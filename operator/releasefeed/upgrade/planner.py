@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
+from releasefeed.api.installation import CORE_COMPONENT
 from releasefeed.api.left_out import unchecked_left_out
 from releasefeed.api.plan import Hop, Plan, Unchecked, UncheckedReason, Verdict
 from releasefeed.api.planned import State
@@ -24,7 +25,14 @@ from releasefeed.upgrade.requirements import (
 )
 from releasefeed.upgrade.route import Route, avoided_releases, needs_along, route_of, stability_of
 from releasefeed.upgrade.unchecked import is_waived, uncompared_crds, unread
-from releasefeed.upgrade.unmet import Unmet, lagging, must_not_be_applied, several_hops, unmet_by_hop
+from releasefeed.upgrade.unmet import (
+    Unmet,
+    ahead_of_core,
+    lagging,
+    must_not_be_applied,
+    several_hops,
+    unmet_by_hop,
+)
 
 _LISTED_FIXES = 50
 
@@ -147,6 +155,9 @@ class _Planner:
             self._require(hop, must_not_be_applied(crossed[-1], self._avoided, self._known))
         for unmet in unmet_by_hop(crossed, self._needs, self._running, cluster, is_core=is_core):
             self._require(hop, unmet)
+        if is_core and self._component != CORE_COMPONENT and not inputs.hop_clusters:
+            for unmet in ahead_of_core(crossed[-1], cluster):
+                self._require(hop, unmet)
         self._plan.unchecked += uncompared_crds(inputs, start, crossed[-1])
         bundled = bundled_in_hop(inputs.spec, self._releases, start, end)
         hop.bundled = bundled.moves

@@ -1,9 +1,8 @@
 """What a release needs of a cluster, as data, and the one function that holds it against a cluster's state.
 
-`unmet` words the result for a feed's plan. `search` calls the same function on states that it simulates.
+`unmet` words the result for a feed's plan. `ordering` calls the same function on states that it simulates.
 """
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -12,11 +11,10 @@ from functools import cached_property
 from releasefeed.api.compatibility import Compatibility
 from releasefeed.api.facts import ClusterFacts, InstalledProvider
 from releasefeed.api.feed import FeedSpec
-from releasefeed.api.finding import Basis, Finding
 from releasefeed.api.installation import CORE_COMPONENT, OPERATOR_KINDS, component_name
 from releasefeed.api.presets import contracts_accepted_by, preset_of, preset_with
 from releasefeed.api.release import Release
-from releasefeed.api.versions import Series, Version, parse_version, version_of
+from releasefeed.api.versions import Series, Version, parse_version, upstream_version, version_of
 
 
 class RequirementKind(StrEnum):
@@ -112,7 +110,8 @@ def with_core(state: ClusterState, core: Version, contract: str) -> ClusterState
 def core_version(facts: ClusterFacts) -> Version | None:
     known = [each.version for each in facts.providers or [] if each.name == CORE_COMPONENT]
     known += [each.version for each in facts.installations if each.component == CORE_COMPONENT]
-    return parse_version(next(filter(None, known), ""))
+    version = parse_version(next(filter(None, known), ""))
+    return version and upstream_version(version)
 
 
 @dataclass(frozen=True)
@@ -219,23 +218,3 @@ def is_released_with_core(component: str | None) -> bool:
 
 def minor_of(version: Version) -> str:
     return "{}.{}".format(*version.series)
-
-
-_MINIMUM_WORD = re.compile(
-    "this|the|release|now|is|has|been|to|of|at|least|or|and|later|newer|higher|above|k8s|kubernetes|version"
-    "|management|cluster|minim(um|al)|supported|require[sd]?|needs|bump(ed)?|raised?|increased?"
-)
-
-
-def restates_met_minimum(finding: Finding, release: Release, cluster: ClusterFacts) -> bool:
-    """True for an unflagged entry that says no more than a Kubernetes minimum which this cluster meets."""
-    minimum, running = (
-        parse_version(release.compatibility.kubernetes.lstrip(">= ")),
-        cluster.kubernetes_version,
-    )
-    if finding.basis != Basis.INFERRED or minimum is None or running is None or running < minimum:
-        return False
-    words = re.findall(r"v?\d+(?:\.\d+)+|\w+", finding.title.lower())
-    others = {parse_version(word) for word in words if not _MINIMUM_WORD.fullmatch(word)}
-    is_whole_entry = len(finding.description.splitlines()) <= 1 and ". " not in finding.description
-    return is_whole_entry and others == {minimum}

@@ -113,7 +113,7 @@ def _absent_releases(spec: FeedSpec, route: Route, crossed: Sequence[Release]) -
     patches = {series: [*each] for series, each in groupby(sorted(present), key=lambda each: each[:2])}
     for start, end in route.hops:
         major, minor, last = _patch_of(end)
-        lowest = _patch_of(start)[2] if start.series == end.series else 0
+        lowest = max(0, _patch_of(start)[2] - bool(start.prerelease)) if start.series == end.series else 0
         known = sorted({lowest, last, *(each[2] for each in patches.get(end.series, []))})
         for low, high in pairwise(known):
             if high - low <= _LONGEST_GAP and major < FIRST_CALENDAR_YEAR:

@@ -8,7 +8,7 @@ from releasefeed.api.facts import ClusterFacts, Workloads
 from releasefeed.api.finding import Finding
 from releasefeed.api.ids import finding_id
 from releasefeed.api.installation import CORE_COMPONENT
-from releasefeed.api.presets import newest_core_api, preset_with
+from releasefeed.api.presets import newest_core_api
 from releasefeed.api.release import Avoid, Release
 from releasefeed.api.text import counted
 from releasefeed.api.versions import Version, parse_version, upstream_version, version_of
@@ -175,12 +175,10 @@ def _unverified(release: Release, title: str, is_new: bool, facts: ClusterFacts)
 
 def lagging(component: str | None, route: Route, facts: ClusterFacts) -> Iterator[Unmet]:
     """Those released with Cluster API must run its version. clusterctl moves only the ones that are named."""
-    preset = preset_with(component or "")
     core = core_version(facts) or (route.installed if component == CORE_COMPONENT else None)
-    if not (preset and preset.core and core):
+    if not (component and core and is_released_with_core(component)):
         return
-    core = upstream_version(core)
-    versions = dict.fromkeys(preset.components[:1], route.target)
+    versions = {} if route.hops else {component: route.installed}
     if component == CORE_COMPONENT:
         versions = {
             each.component: upstream_version(version)
@@ -192,6 +190,13 @@ def lagging(component: str | None, route: Route, facts: ClusterFacts) -> Iterato
             title = f"{name} {version} lags behind Cluster API {core}"
             detail = f"They are released together, and must run one version. Upgrade {name} to {core}."
             yield Unmet(route.installed, _finding(title, detail))
+
+
+def ahead_of_core(release: Release, facts: ClusterFacts) -> Iterator[Unmet]:
+    """For one that is released with Cluster API, in a plan that does not move Cluster API."""
+    if (core := core_version(facts)) and core.series < release.semver.series:
+        title = f"Needs Cluster API {release.version}, which it is released with"
+        yield _unmet(release, title, f"This cluster runs {core}. Upgrade them together.")
 
 
 def must_not_be_applied(release: Release, avoided: Mapping[Version, Avoid], known: Stability) -> Unmet:

@@ -10,47 +10,29 @@ Where a requirement is not met at the start, a step may leave it unmet, but may 
 import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
-from operator import le
 from typing import NamedTuple
 
 from releasefeed.api.errors import FeedError, Reason
-from releasefeed.api.versions import Version, version_of
-from releasefeed.upgrade.landings import CORE_BEHIND, STEP, UNSUPPORTED, Landing, cheapest_hops, hop_cost
-from releasefeed.upgrade.requirements import ClusterState, Needs, RequirementKind, shortfall, with_core
+from releasefeed.upgrade.landings import STEP, UNSUPPORTED, Landing, cheapest_hops, hop_cost
+from releasefeed.upgrade.ordering.costs import Costs, ProviderCosts
+from releasefeed.upgrade.ordering.stages import (
+    UNKNOWN_VERSION,
+    Member,
+    Shortfalls,
+    Stage,
+    Stages,
+    is_no_worse,
+    next_minors,
+    shortfalls,
+)
+from releasefeed.upgrade.requirements import Needs, RequirementKind, shortfall
 
 # How often a stage is tried again with the same landings in reach, at other costs. It never hides an order.
 _MOST_VISITS = 8
 _MOST_STAGES_TRIED = 100_000
-_MOST_MINORS = 50
-
-UNKNOWN_VERSION = version_of("0.0.0-unknown")
-
-# The shortfall for each kind of requirement, or nothing if all are met.
-Shortfalls = tuple[int, ...]
-# For each of a provider's landings, the least cost of standing there. None where it cannot be reached.
-Costs = tuple[int | None, ...]
-
-
-@dataclass(frozen=True)
-class Member:
-    """A provider in the order. With one landing, it only constrains the others."""
-
-    name: str
-    landings: Sequence[Landing]
-
-    def describe(self, landing: Landing) -> str:
-        return self.name if landing.version is UNKNOWN_VERSION else f"{self.name} {landing.version}"
-
-
-class Stage(NamedTuple):
-    """Indexes into the Kubernetes versions that each may pass through, and into the core's landings."""
-
-    kubernetes: int = 0
-    workloads: int = 0
-    core: int = 0
 
 
 class ProviderHop(NamedTuple):
@@ -69,119 +51,6 @@ class Visit(NamedTuple):
         return [max(index for index, cost in enumerate(each) if cost is not None) for each in self.costs]
 
 
-class Stages:
-    """The states that the cluster may pass through, apart from its providers."""
-
-    def __init__(self, start: ClusterState, core: Member | None, providers: Sequence[Member]) -> None:
-        self.start, self.core = start, core
-        every = [each.needs for member in filter(None, [core, *providers]) for each in member.landings]
-        self.kubernetes = _upgrades(start.kubernetes, every, RequirementKind.KUBERNETES_MIN)
-        self.workloads = _upgrades(
-            next(iter(start.workloads or ()), None), every, RequirementKind.WORKLOAD_MIN
-        )
-        self.state = cache(self._state)
-
-    def _state(self, stage: Stage) -> ClusterState:
-        state = self.start
-        if stage.kubernetes:
-            state = replace(state, kubernetes=self.kubernetes[stage.kubernetes])
-        if stage.workloads:
-            lowest = self.workloads[stage.workloads]
-            state = replace(state, workloads=(lowest, *(v for v in state.workloads or () if v > lowest)))
-        if self.core and (stage.core or state.contracts is None):
-            landing = self.core.landings[stage.core]
-            state = with_core(state, landing.version, landing.needs.contract)
-        return state
-
-
-def _upgrades(start: Version | None, every: Sequence[Needs], kind: RequirementKind) -> list[Version]:
-    """From the version that runs, each minor up to the highest that is asked for, at the patch asked for."""
-    if start is None:
-        return []
-    major, minor = start.series
-    minimums = {needs.by_kind[kind].version for needs in every if kind in needs.by_kind}
-    asked = {each.series: each for each in sorted(minimums) if start < each and each.series[0] == major}
-    highest = min(max(asked, default=start.series)[1], minor + _MOST_MINORS)
-    later = (asked.get((major, each), version_of(f"{major}.{each}")) for each in range(minor, highest + 1))
-    return [start, *(each for each in later if each > start)]
-
-
-def shortfalls(needs: Needs, state: ClusterState) -> Shortfalls:
-    missed = {each.kind: amount for each in needs.requirements if (amount := shortfall(each, state))}
-    return tuple(missed.get(kind, 0) for kind in RequirementKind) if missed else ()
-
-
-def _is_no_worse(after: Shortfalls, before: Shortfalls) -> bool:
-    return not after or bool(before and all(map(le, after, before)))
-
-
-class _Provider:
-    """One provider's costs from stage to stage."""
-
-    def __init__(self, member: Member, stages: Stages) -> None:
-        self.landings, self._stages = member.landings, stages
-        self._by_ranges = stages.start.kubernetes is None
-        self.to_target = [cost for cost, _ in cheapest_hops(self.landings, by_ranges=self._by_ranges)]
-        kinds = {each.kind for landing in self.landings for each in landing.needs.requirements}
-        self._minds = (
-            any(not (kind.is_on_core or kind.is_on_workloads) for kind in kinds),
-            any(kind.is_on_workloads for kind in kinds),
-            any(kind.is_on_core for kind in kinds),
-        )
-        self.view = cache(self._view)
-        self.unmet = cache(self._unmet)
-        self.hops = cache(self._hops)
-        self.advance = cache(self._advance)
-
-    def _view(self, stage: Stage) -> Stage:
-        """Without what the provider does not mind, so that stages alike to it are worked out once."""
-        return Stage(*(index if minds else 0 for index, minds in zip(stage, self._minds, strict=True)))
-
-    def _unmet(self, stage: Stage) -> list[Shortfalls]:
-        state = self._stages.state(stage)
-        return [shortfalls(each.needs, state) for each in self.landings]
-
-    def _hops(self, stage: Stage, start: int) -> dict[int, int]:
-        """The cost of each hop that it may take from a landing."""
-        unmet, origin = self.unmet(stage), self.landings[start]
-        return {
-            end: hop_cost(origin, self.landings[end], by_ranges=self._by_ranges)
-            + UNSUPPORTED * bool(unmet[end])
-            + CORE_BEHIND * self._is_ahead_of_core(self.landings[end], stage)
-            for end in range(start + 1, origin.reach + 1)
-            if _is_no_worse(unmet[end], unmet[start])
-        }
-
-    def _is_ahead_of_core(self, landing: Landing, stage: Stage) -> bool:
-        core, built = self._stages.core, landing.needs.built_against
-        return bool(
-            core and built and core.landings[stage.core].version < min(built, core.landings[-1].version)
-        )
-
-    def carried(self, costs: Costs, before: Stage | None, stage: Stage) -> list[int | None]:
-        """The costs of staying where it is while the cluster takes a step."""
-        if before is None:
-            return list(costs)
-        return [
-            cost + UNSUPPORTED * bool(now) if cost is not None and _is_no_worse(now, then) else None
-            for cost, then, now in zip(costs, self.unmet(before), self.unmet(stage), strict=True)
-        ]
-
-    def _advance(self, costs: Costs, before: Stage | None, stage: Stage) -> tuple[int, Costs] | None:
-        """By how much its least cost to the target rises, and its costs less that. None if it cannot stay."""
-        reached = self.carried(costs, before, stage)
-        for start in range(len(reached)):
-            if (cost := reached[start]) is not None:
-                for end, more in self.hops(stage, start).items():
-                    if (known := reached[end]) is None or cost + more < known:
-                        reached[end] = cost + more
-        totals = [cost + rest for cost, rest in zip(reached, self.to_target, strict=True) if cost is not None]
-        if not totals:
-            return None
-        rise = min(totals)
-        return rise, tuple(None if cost is None else cost - rise for cost in reached)
-
-
 @dataclass
 class SearchResult:
     """Each stage with the providers' hops in it, or else the furthest that any order gets."""
@@ -195,7 +64,7 @@ class OrderSearch:
 
     def __init__(self, stages: Stages, providers: Sequence[Member]) -> None:
         self._stages = stages
-        self._providers = [_Provider(each, stages) for each in providers]
+        self._providers = [ProviderCosts(each, stages) for each in providers]
         self._core = stages.core.landings if stages.core else [Landing(UNKNOWN_VERSION, Needs())]
         self._by_ranges = stages.start.kubernetes is None
         self._core_hops = cheapest_hops(self._core, by_ranges=self._by_ranges)
@@ -259,14 +128,16 @@ class OrderSearch:
             for end in range(origin.reach, stage.core, -1)
         ]
         management = [
-            stage._replace(kubernetes=end) for end in _next(self._stages.kubernetes, stage.kubernetes)
+            stage._replace(kubernetes=end) for end in next_minors(self._stages.kubernetes, stage.kubernetes)
         ]
-        workloads = [stage._replace(workloads=end) for end in _next(self._stages.workloads, stage.workloads)]
+        workloads = [
+            stage._replace(workloads=end) for end in next_minors(self._stages.workloads, stage.workloads)
+        ]
         awaited = self._core[self._core_hops[stage.core][1]].needs.by_kind.get(RequirementKind.KUBERNETES_MIN)
         goes_first = awaited and shortfall(awaited, self._stages.state(stage))
         steps += [(each, STEP) for each in (management + workloads if goes_first else workloads + management)]
         for following, cost in steps:
-            if _is_no_worse(unmet := self._core_unmet(following), before):
+            if is_no_worse(unmet := self._core_unmet(following), before):
                 yield following, cost + UNSUPPORTED * bool(unmet)
 
     def _least_cost_left(self, stage: Stage) -> int:
@@ -341,10 +212,3 @@ class OrderSearch:
             )
             for each, own in zip(self._providers, visit.costs, strict=True)
         )
-
-
-def _next(versions: Sequence[Version], at: int) -> Iterator[int]:
-    """Kubernetes skips no minor."""
-    for end in range(at + 1, min(at + 3, len(versions))):
-        if versions[end].series[1] <= versions[at].series[1] + 1:
-            yield end

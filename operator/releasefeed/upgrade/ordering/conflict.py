@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from releasefeed.api.order import Conflict
 from releasefeed.upgrade.landings import Landing
+from releasefeed.upgrade.ordering.search import Visit
+from releasefeed.upgrade.ordering.stages import Member, Stage, Stages
 from releasefeed.upgrade.requirements import ClusterState, Requirement, RequirementKind, minor_of, shortfall
-from releasefeed.upgrade.search import Member, Stage, Stages, Visit
 
 
 def conflict_between(first: str, second: str, feeds: Sequence[str]) -> Conflict:

@@ -11,6 +11,8 @@ from releasefeed.upgrade.requirements import ClusterState, is_released_with_core
 
 def with_landing(facts: ClusterFacts, components: Collection[str], landing: Landing) -> ClusterFacts:
     """With these components at that release."""
+    if not (landing.needs.contract or landing.needs.built_against or CORE_COMPONENT in components):
+        return facts  # It may have nothing to do with Cluster API.
     providers = [each for each in facts.providers or [] if each.name not in components]
     providers += [landing.needs.of_provider(name, landing.version) for name in components]
     facts = facts.model_copy(update={"providers": providers})

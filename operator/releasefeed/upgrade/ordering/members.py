@@ -7,11 +7,14 @@ from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.ids import finding_id
 from releasefeed.api.installation import CORE_COMPONENT
 from releasefeed.api.order import Conflict
-from releasefeed.api.presets import preset_with
+from releasefeed.api.plan import Unchecked
+from releasefeed.api.presets import preset_of, preset_with
 from releasefeed.api.versions import Version
-from releasefeed.upgrade.conflict import conflict_between
 from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.landings import DETOUR, Landing
+from releasefeed.upgrade.ordering.conflict import conflict_between
+from releasefeed.upgrade.ordering.simulation import with_landing
+from releasefeed.upgrade.ordering.stages import UNKNOWN_VERSION, Member
 from releasefeed.upgrade.requirements import (
     ClusterState,
     Needs,
@@ -25,8 +28,6 @@ from releasefeed.upgrade.requirements import (
     with_core,
 )
 from releasefeed.upgrade.route import Route, aimed_at, follows_kubernetes, landings_of, route_of, stability_of
-from releasefeed.upgrade.search import UNKNOWN_VERSION, Member
-from releasefeed.upgrade.simulation import with_landing
 from releasefeed.upgrade.unmet import id_of, lagging, left_behind
 
 
@@ -34,11 +35,12 @@ class Members:
     def __init__(self, feeds: Sequence[PlanInputs]) -> None:
         self.cluster = _fullest(feeds)
         self._feeds = {each.name: replace(each, cluster=self.cluster) for each in feeds}
-        routes = {name: route_of(each) for name, each in self._feeds.items()}
+        self.components = {each.name: _components(each) for each in feeds}
+        self.bundled = {each.name: host for each in feeds if (host := self._host_of(each))}
+        routes = {name: route_of(each) for name, each in self._feeds.items() if name not in self.bundled}
         # A feed that has no route is unchecked in the plan, and its provider counts as one without a feed.
         self._routes = {name: route for name, route in routes.items() if route and not route.problem}
-        self.names = set(self._routes)
-        self.components = {name: self._components(name) for name in self._routes}
+        self.names = {*self._routes, *self.bundled}
         core = next((name for name in self._routes if CORE_COMPONENT in self.components[name]), None)
         self.core = self._member(core) if core is not None else None
         self._followers = [
@@ -50,27 +52,44 @@ class Members:
         self._as_they_are = [self._member(name) for name in others]
         for member in filter(None, [self.core, *self._as_they_are]):
             self.cluster = with_landing(self.cluster, self.components[member.name], member.landings[0])
-        covered = {component for each in self.components.values() for component in each}
+        covered = {component for name in self._routes for component in self.components[name]}
         self._without_feed = [
             Member(name, [Landing(UNKNOWN_VERSION, Needs(requirements))])
             for name, requirements in installed_providers(self.cluster).items()
             if name not in covered
         ]
-        self.without_feed = sorted(
-            {each.component for each in self.cluster.installations}
-            - covered
-            - {
-                each.component
-                for each in self.cluster.installations
-                if self.core and is_released_with_core(each.component)
-            }
-        )
         self.providers = [*map(self._keeping_up, self._as_they_are), *self._without_feed]
 
-    def _components(self, name: str) -> list[str]:
-        component = component_of(self._feeds[name].spec) or name
-        preset = preset_with(component)
-        return preset.components if preset else [component]
+    def warnings(self) -> list[str]:
+        covered = {component for each in self.components.values() for component in each}
+        left = {each.component for each in self.cluster.installations} - covered
+        return [
+            *(f"{name}: it comes with {host}, whose steps move it" for name, host in self.bundled.items()),
+            *(
+                f"{component}: it has no feed, so the order leaves it as it is"
+                for component in sorted(left)
+                if not (self.core and is_released_with_core(component))
+            ),
+        ]
+
+    def _host_of(self, feed: PlanInputs) -> str | None:
+        """The feed of the provider that bundles this one, unless it was installed on its own."""
+        preset, upgrade = preset_of(feed.spec), feed.spec.upgrade
+        for host in self._feeds.values():
+            bundler = preset_of(host.spec)
+            if preset and bundler and preset.name in bundler.bundles:
+                usual = {place.partition("/")[0] for place in bundler.deployments}
+                is_beside = self._namespaces(feed) & (self._namespaces(host) | usual)
+                is_only_a_source = isinstance(feed.installed, Unchecked) and not (
+                    upgrade and upgrade.installed
+                )
+                if is_beside or is_only_a_source:
+                    return host.name
+        return None
+
+    def _namespaces(self, feed: PlanInputs) -> set[str]:
+        components = self.components[feed.name]
+        return {each.namespace for each in self.cluster.installations if each.component in components} - {""}
 
     def _member(self, name: str) -> Member:
         route = self._routes[name]
@@ -182,6 +201,13 @@ class Members:
             )
 
         return self.core and relaxed(self.core), [*map(relaxed, self.providers)]
+
+
+def _components(feed: PlanInputs) -> list[str]:
+    """The names that a cluster's facts may have for what the feed is about."""
+    component, preset = component_of(feed.spec), preset_of(feed.spec)
+    together = preset_with(component or "")
+    return together.components if together else [component or (preset.name if preset else feed.name)]
 
 
 def _fullest(feeds: Sequence[PlanInputs]) -> ClusterFacts:

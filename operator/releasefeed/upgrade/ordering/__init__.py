@@ -1,0 +1,1 @@
+"""How `order` finds the joint order: its members, the search, and why a search failed."""

@@ -13,11 +13,12 @@ import yaml
 
 from hack.testbed import REPOSITORY
 from hack.testbed.controlplane import ControlPlane
-from hack.testbed.feeds import Feed, condition, findings_of
+from hack.testbed.feeds import Feed, condition
 from hack.testbed.forges.github import GitHubServer
 from hack.testbed.operator import NAMESPACE, Operator, install, wait_for_crds
 from releasefeed.api.objects import valid_name
 from releasefeed.api.versions import parse_version, version_in_file_name
+from releasefeed.components.variables import with_defaults
 
 EXAMPLE = REPOSITORY / "examples" / "demo"
 
@@ -39,7 +40,8 @@ class Demo:
 
     def orchard(self) -> None:
         say("Orchard v1.0.1 runs here, with two OrchardClusters. A local server stands in for GitHub.")
-        self.plane.kubectl("apply", "-f", EXAMPLE / "crds" / "v1.0.1.yaml")
+        self.plane.kubectl("create", "namespace", "orchard-system")
+        self.plane.apply(*yaml.safe_load_all(with_defaults((EXAMPLE / "crds" / "v1.0.1.yaml").read_text())))
         self.plane.kubectl("wait", "--for=condition=Established", "crd", "--all")
         wait_for_crds(self.plane)
         self.plane.kubectl("create", "namespace", "prod")
@@ -62,18 +64,17 @@ class Demo:
         feed = Feed(self.plane, NAMESPACE, "orchard").apply(spec)
         feed.ready()
         feed.compared()
-        plan = feed.sync()["upgrade"]
+        feed.sync()
         self.show_releases()
         say("The notes of v1.1.0 flag no break. Its CRDs show one, and it hits the cluster west.")
+        say("Those of v1.2.0 only call ScaleGuard beta. Its manifest turns that gate on in the controller.")
         self.plan(feed)
-        say("Fix west, and acknowledge the other findings once they are dealt with.")
+        say("Fix west. The verdict follows by itself, and the first hop can be applied.")
         fix = '[{"op": "replace", "path": "/spec/subnets/0/role", "value": "node"}]'
         self.kubectl("-n", "prod", "patch", "orchardcluster", "west", "--type=json", "-p", fix)
-        done = [each for each in findings_of(plan) if each["state"] == "Open" and each["basis"] != "Schema"]
-        feed.patch({"upgrade": {"acknowledged": [{"id": each["id"], "reason": "done"} for each in done]}})
-        feed.verdict("Clear")
+        feed.until(lambda status: status["upgrade"]["hops"][0]["verdict"] == "Clear")
         self.kubectl("get", "releasefeeds")
-        self.plan(feed)
+        self.plan(feed, "--next")
 
     def own_notes(self, folder: Path) -> None:
         feeds = []
@@ -128,7 +129,7 @@ def main() -> None:
     with (
         ControlPlane() as plane,
         GitHubServer() as github,
-        Operator(install(plane), "--allow-network=127.0.0.1/32"),
+        Operator(install(plane), "--allow-network=127.0.0.1/32", "--refresh-seconds=2"),
     ):
         demo = Demo(plane, github)
         demo.own_notes(notes) if notes else demo.orchard()

@@ -55,6 +55,7 @@ def test_the_demo_goes_from_action_required_to_clear():
     shown = run(sys.executable, "-m", "hack.demo", cwd=REPOSITORY)
     assert re.findall(r"Verdict: (\w+)", shown) == ["ActionRequired", "Clear"]
     assert ("prod/west" in shown, "prod/east" in shown) == (True, False)
+    assert re.search(r"(?s)ScaleGuard.*Deployment orchard-system/orchard-controller-manager", shown)
 
 
 def test_the_demo_reads_your_own_notes(corpus):

@@ -73,10 +73,10 @@ def write_steps(page: Page, steps: Sequence[Step]) -> None:
                 page.code(step.command, "sh")
 
 
-def write_affected(page: Page, affected: Affected, most: int) -> None:
+def write_affected(page: Page, affected: Affected, most: int | None, *, with_fields: bool = True) -> None:
     listed = affected.objects[:most]
     for each in listed:
-        page.bullet(_described(each))
+        page.bullet(_described(each, each.fields if with_fields else None))
     if affected.count > len(listed):
         page.bullet(f"and {counted(affected.count - len(listed), 'more object')}")
     if affected.managers:
@@ -89,8 +89,8 @@ def name_of(hit: AffectedObject) -> str:
     return f"{hit.kind} {'/'.join(filter(None, (hit.namespace, hit.name)))}"
 
 
-def _described(hit: AffectedObject) -> str:
-    fields = [f"`{path}`" for path in hit.fields or []]
+def _described(hit: AffectedObject, paths: list[str] | None) -> str:
+    fields = [f"`{path}`" for path in paths or []]
     if len(fields) > _LISTED_FIELDS:
         fields[_LISTED_FIELDS:] = [f"and {len(fields) - _LISTED_FIELDS} more"]
     place = f" ({hit.file}:{hit.line})" if hit.line else ""

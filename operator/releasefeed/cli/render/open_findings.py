@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from releasefeed.api.changes import ManifestChange
 from releasefeed.api.plan import Unchecked, UncheckedReason
 from releasefeed.api.planned import FindingType, FullFinding, PlannedFinding, State
 from releasefeed.cli.render.findings import evidence_of, title_of, write_affected
@@ -39,10 +40,17 @@ def write_open(page: Page, findings: Sequence[FullFinding], level: int, *, verbo
             page.gap()
 
 
+def is_move(finding: FullFinding) -> bool:
+    """True for the move to a new API version, where it concerns some object."""
+    return finding.change == ManifestChange.VERSION_ADDED and bool(
+        finding.affected and finding.affected.count
+    )
+
+
 def long_evidence(finding: FullFinding) -> str:
     """What is too long for the first screen, and so is left to the finding's hop."""
-    evidence = evidence_of(finding)
-    return evidence if len(evidence) > _BRIEF_EVIDENCE or "\n" in evidence else ""
+    evidence = "" if is_move(finding) else evidence_of(finding)
+    return evidence if len(evidence) > _BRIEF_EVIDENCE or evidence.count("\n") > 1 else ""
 
 
 def write_unchecked(page: Page, unchecked: Sequence[Unchecked], level: int) -> None:
@@ -91,14 +99,15 @@ def _id(finding: FullFinding) -> str:
 
 
 def _write_briefly(page: Page, finding: FullFinding, verbose: bool) -> None:
-    source = "Requirement" if finding.type == FindingType.REQUIREMENT else finding.basis
-    source = f"{source}, in {finding.component}" if finding.component else source
-    more = "; more under its hop" if finding.steps or long_evidence(finding) else ""
-    page.line(f"{_id(finding)}, {source}{more}" + (f". {finding.why}" if finding.why else ""))
+    labels = [_id(finding), "Requirement" if finding.type == FindingType.REQUIREMENT else finding.basis]
+    labels += [finding.component] if finding.component not in finding.title else []
+    has_more = finding.steps or long_evidence(finding) or is_move(finding)
+    page.line(", ".join(labels) + ("; more under its hop" if has_more else ""))
+    page.text(finding.why or "")
     if not long_evidence(finding):
-        page.text(evidence_of(finding))
-    if finding.affected:
-        write_affected(page, finding.affected, finding.affected.count if verbose else _BRIEF_OBJECTS)
+        page.text(finding.description if is_move(finding) else evidence_of(finding))
+    if finding.affected and not is_move(finding):
+        write_affected(page, finding.affected, None if verbose else _BRIEF_OBJECTS)
     if url := next(filter(None, [finding.url, *(each.url for each in finding.also)]), None):
         page.link(url)
     elif finding.pull_request:

@@ -7,11 +7,13 @@ from releasefeed.api.order import OrderStep
 from releasefeed.api.plan import Hop
 from releasefeed.api.planned import FindingType, FullFinding, State
 from releasefeed.api.versions import version_of
-from releasefeed.cli.render.findings import title_of, write_steps
-from releasefeed.cli.render.open_findings import in_full, long_evidence
+from releasefeed.cli.render.findings import title_of, write_affected, write_steps
+from releasefeed.cli.render.open_findings import in_full, is_move, long_evidence
 from releasefeed.cli.render.pages import Page
 
 _BRIEF_LINES = 12
+_MOVED_OBJECTS = 10
+_MOVED_FIELDS = 20
 
 NO_WAY_BACK = "There is no downgrade. Back up the management cluster first."
 
@@ -40,6 +42,8 @@ def write_procedure(page: Page, hop: Hop | OrderStep, *, verbose: bool) -> None:
 
 def _has_more_to_say(finding: FullFinding) -> bool:
     """An acknowledged procedure has been read, but still has to be carried out."""
+    if is_move(finding):
+        return True
     if finding.state == State.OPEN:
         return bool(finding.steps or long_evidence(finding) or _comes_after(finding))
     if finding.type == FindingType.REQUIREMENT:
@@ -66,8 +70,27 @@ def _write_part(
             f"{finding.id}, listed above" if finding.state == State.OPEN else f"{title_of(finding)} ({state})"
         )
         with page.item(name):
-            page.text(long_evidence(finding) if verbose else _abridged(long_evidence(finding)))
+            if is_move(finding):
+                _write_move(page, finding, verbose)
+            elif verbose or finding.state != State.ADVISORY or not finding.steps:
+                page.text(long_evidence(finding) if verbose else _abridged(long_evidence(finding)))
             write_steps(page, finding.steps)
+
+
+def _write_move(page: Page, finding: FullFinding, verbose: bool) -> None:
+    assert finding.affected
+    if finding.state != State.OPEN:
+        page.text(finding.description)
+    page.line("Still written in the old version:")
+    write_affected(page, finding.affected, None if verbose else _MOVED_OBJECTS, with_fields=verbose)
+    moves = finding.affected.moves or []
+    if moves:
+        page.line("The fields that they set, and where those are now:")
+    for move in moves if verbose else moves[:_MOVED_FIELDS]:
+        now = "has another type" if move.to == move.from_ else f"is now `{move.to}`"
+        page.bullet(f"{move.kind} `{move.from_}` {now if move.to else 'has no known place'}")
+    if len(moves) > _MOVED_FIELDS and not verbose:
+        page.bullet(f"and {len(moves) - _MOVED_FIELDS} more, which `--verbose` lists")
 
 
 def _write_instructions(page: Page, instructions: Sequence[Step]) -> None:

@@ -11,7 +11,7 @@ from releasefeed.api.versions import version_of
 
 class Inputs:
     def __init__(self, corpus: Path, scratch: Path) -> None:
-        self.scratch, self._corpus = scratch, corpus
+        self.scratch, self.corpus = scratch, corpus
         self.is_real = corpus.is_dir()
         # By project, each release's version and notes, in version order.
         self.histories = self._real_histories() if self.is_real else _generated_histories()
@@ -20,8 +20,8 @@ class Inputs:
         if not self.is_real:
             return {"generated bundles of 3 MB": self.generated_bundles(3)[:2]}
         core, azure = (
-            self._corpus / "crds" / "cluster-api",
-            self._corpus / "crds" / "cluster-api-provider-azure",
+            self.corpus / "crds" / "cluster-api",
+            self.corpus / "crds" / "cluster-api-provider-azure",
         )
         return {
             "Cluster API v1.10 and v1.11": (core / "v1.10.0.yaml", core / "v1.11.0.yaml"),
@@ -73,7 +73,7 @@ class Inputs:
             folder: {
                 file.stem: file.read_text()
                 for file in sorted(
-                    (self._corpus / "history" / folder).glob("v*.md"), key=lambda file: version_of(file.stem)
+                    (self.corpus / "history" / folder).glob("v*.md"), key=lambda file: version_of(file.stem)
                 )
             }
             for folder in folders

@@ -175,3 +175,7 @@ def test_a_crd_that_is_still_in_use_is_handed_over_and_keeps_its_id(tmp_path, gr
     [finding] = findings(tmp_path, [blob, *stays], stays)
     assert finding.change == change
     assert finding.id == findings(tmp_path, blob, [])[0].id
+
+
+def test_a_manifest_without_workloads_is_known_to_have_no_containers(tmp_path):
+    assert compared(tmp_path, crd(), crd()).containers == []

@@ -74,3 +74,13 @@ def test_too_many_paths_cut_the_move_and_leave_the_comparison_whole(tmp_path):
     old = version(fields(**{f"f{n}": STRING for n in range(3000)}))
     comparison = compared(tmp_path, crd(old), crd(old, version(fields(), "v2", storage=False)))
     assert (comparison.migrations[0].truncated, comparison.truncated) == (True, None)
+
+
+def test_what_the_status_loses_is_listed_and_is_no_part_of_the_id(tmp_path):
+    def move(status):
+        old = version(schema={"openAPIV3Schema": fields(status=PAIR)})
+        new = version(name="v2", storage=False, schema={"openAPIV3Schema": fields(status=status)})
+        return compared(tmp_path, crd(old), crd(old, new)).migrations[0]
+
+    assert [(each.name, each.to) for each in move(fields(a=STRING)).subjects[1:]] == [("status.b", None)]
+    assert move(fields(a=STRING)).id == move(PAIR).id

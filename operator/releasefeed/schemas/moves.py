@@ -1,7 +1,7 @@
 """The move to a new API version, as one finding for all the kinds that gain one."""
 
 import re
-from itertools import islice
+from itertools import chain, islice
 
 from releasefeed.api.changes import ManifestChange, Resource
 from releasefeed.api.finding import Basis, Migration, Timing
@@ -12,7 +12,8 @@ from releasefeed.api.text import counted, printable
 from releasefeed.components.wording import as_line, listed
 from releasefeed.manifests.paths import write_path
 from releasefeed.schemas.crds import Spec, place_of, served_versions
-from releasefeed.schemas.moved_fields import MovedFields
+from releasefeed.schemas.moved_fields import MovedField, MovedFields
+from releasefeed.schemas.structure import Schema, other_fields, properties
 
 _KUBERNETES_VERSION = re.compile(r"v(\d{1,9})(?:(alpha|beta)(\d{1,9}))?")
 # More than a finding has room for, so that cutting here always shows.
@@ -38,7 +39,8 @@ def move_of(old: Spec, new: Spec, fields: MovedFields) -> list[Subject]:
             kind=kind,
         )
         subjects.append(subject)
-        for path, to in islice(fields.between(schema, after[target]), _MOST_FIELDS):
+        changed = chain(_lost_in_status(schema, after[target]), fields.between(schema, after[target]))
+        for path, to in islice(changed, _MOST_FIELDS):
             field = {"type": SubjectType.FIELD, "name": write_path(path), "to": to and write_path(to)}
             subjects.append(subject.model_copy(update=field))
     return subjects
@@ -49,6 +51,7 @@ def version_added(subjects: list[Subject]) -> Migration:
     fields = [each for each in subjects if each.type is SubjectType.FIELD]
     unplaced, placed = [each for each in fields if not each.to], [each for each in fields if each.to]
     kept = that_fit([*versions, *unplaced, *placed], MOVE_BYTES)
+    fields = [each for each in fields if not each.name.startswith("status.")]
     kinds = sorted({each.kind or "" for each in versions})
     old = listed(sorted({each.version or "" for each in versions}), "version")
     new = listed(sorted({(each.to or "").rpartition("/")[2] for each in versions}), "version")
@@ -77,6 +80,13 @@ def version_added(subjects: list[Subject]) -> Migration:
         required=False,
         timing=Timing.AFTER,
     )
+
+
+def _lost_in_status(old: Schema, new: Schema) -> list[MovedField]:
+    """Nobody writes these, but whoever reads the preferred version no longer finds them."""
+    before, after = (properties(schema).get("status", {}) for schema in (old, new))
+    lost = properties(before).keys() - properties(after).keys() if other_fields(after) is None else set()
+    return [MovedField(("status", name), None) for name in sorted(lost)]
 
 
 def _priority(name: str) -> tuple[int, int, int, str]:

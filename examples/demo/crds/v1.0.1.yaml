@@ -37,23 +37,6 @@ spec:
     spec:
       containers:
         - name: manager
-          image: registry.example/orchard-controller:v1.0.0
-          args:
-            - --leader-elect
-            - --feature-gates=ScaleGuard=${EXP_SCALE_GUARD:=false}
----
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: orchard-controller-manager, namespace: orchard-system}
-spec:
-  selector:
-    matchLabels: {app: orchard}
-  template:
-    metadata:
-      labels: {app: orchard}
-    spec:
-      containers:
-        - name: manager
           image: registry.example/orchard-controller:v1.0.1
           args:
             - --leader-elect

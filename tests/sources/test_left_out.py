@@ -28,7 +28,7 @@ def obstacles(source, spec, start, target=None):
 def notes(tmp_path):
     def notes(files):
         for name, text in ({f"v1.{minor}.0.md": FIX for minor in range(3)} | files).items():
-            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             if text is None:
                 (tmp_path / name).symlink_to("gone")
             else:
@@ -64,6 +64,7 @@ def test_what_may_belong_to_a_plan(fields, target, seeks_newest, belongs):
     [
         ("upgrading-1.0-1.1.md", BREAK),
         ("upgrading-from-1.0.md", BREAK),
+        ("upgrade/1.0-1.1/index.md", BREAK),
         ("v1.1.0-and-v1.2.0.md", BREAK),
         ("upgrade-v1_1_0.md", BREAK),
         ("UPGRADING.md", f"## To 1.1.0\n\n{BREAK}\n## To 1.0.0\n\nNothing to do.\n"),
@@ -79,6 +80,8 @@ def test_a_guide_is_read_into_its_release(notes, name, text):
     [
         ("UPGRADING.md", "Pools are made anew.\n"),
         ("MIGRATION", BREAK),
+        ("upgrading/README.md", BREAK),
+        ("machine-template-migration.md", BREAK),
         ("v1alpha3-to-v1beta1-migration.md", BREAK),
         ("migrating-to-v7.md", BREAK),
         ("extra.md", BREAK),
@@ -116,6 +119,7 @@ def test_a_file_that_may_belong_is_unchecked(notes, name, text):
         ("v1.1.0.png", ""),
         ("v1.1.0.yaml", "apiVersion: v1\nkind: List\n"),
         ("upgrade.sh", "#!/bin/sh"),
+        ("v1.1.0.md:Zone.Identifier", "[ZoneTransfer]"),
         ("latest.md", None),
     ],
 )
@@ -123,9 +127,20 @@ def test_other_files_block_nothing(notes, name, text):
     assert obstacles(notes({name: text}), {}, "v1.0.0") == ([], [])
 
 
+def test_the_index_of_a_folder_of_guides_blocks_nothing(notes):
+    source = notes({"upgrading/_index.md": BREAK, "upgrading/v1.0.0.md": BREAK})
+    assert obstacles(source, {}, "v1.0.0") == ([], [])
+
+
 def test_a_link_to_another_file_of_the_folder_adds_nothing(notes, tmp_path):
     (tmp_path / "newest.md").symlink_to("v1.2.0.md")
     assert obstacles(notes({"v1.2.0.md": BREAK}), {}, "v1.0.0") == (["v1.2.0"], [])
+
+
+def test_a_plan_that_ends_on_a_prerelease_is_told_of_its_releases_guide(notes):
+    source = notes({"v1.1.0-rc.0.md": FIX, "upgrading-to-1.1.md": BREAK})
+    assert "is read only into v1.1.0" in obstacles(source, {}, "v1.0.0", "v1.1.0-rc.0")[1][0]
+    assert obstacles(source, {}, "v1.0.0") == (["v1.1.0"], [])
 
 
 def test_a_guide_to_a_release_without_notes(notes):

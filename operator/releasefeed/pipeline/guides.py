@@ -1,12 +1,13 @@
 """Which release an upgrade guide is read into, and which links in the notes lead to a guide that is read."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from releasefeed.api.suffixes import NOTES_SUFFIXES
-from releasefeed.api.versions import Version, parse_version
+from releasefeed.api.versions import Series, Version, parse_version, version_of
 from releasefeed.notes.reader import ChangelogRelease
 from releasefeed.pipeline.left_out import LeftOutLog
 from releasefeed.sources.source import Document, DocumentType
@@ -18,6 +19,9 @@ class Guides:
     def __init__(self, releases: Sequence[Version], left_out: LeftOutLog) -> None:
         """`releases` are in order."""
         self._releases, self._left_out = releases, left_out
+        self._series: dict[Series, list[Version]] = defaultdict(list)
+        for release in releases:
+            self._series[release.series].append(release)
         self._by_release: dict[Version, list[Part]] = defaultdict(list)
         self._pages: dict[str, set[Version]] = defaultdict(set)
 
@@ -32,7 +36,9 @@ class Guides:
         for document in documents:
             version, since = parse_version(document.tag or ""), parse_version(document.since or "")
             if document.type is DocumentType.UNKNOWN:
-                self._left_out.unknown_type(document, self._releases)
+                self._left_out.unknown_type(
+                    document, is_released=bool(version and self._home_of(version) == version)
+                )
             elif version:
                 self._place(document, document, version, since)
             elif since:
@@ -48,7 +54,8 @@ class Guides:
         if home:
             self._by_release[home].append(part)
             self._pages[_page_name(document.path)].add(home)
-        earlier = [each for each in self._about(version, since) if each < (home or version)]
+        first = self._first_about(version, since)
+        earlier = first if first and first < (home or version) else None
         if home is None:
             message = f"{document.name} is a guide to {version}, which has no notes, so it was left out"
             record = self._left_out.add(identity, message, version)
@@ -58,13 +65,17 @@ class Guides:
             record.read_into = home.text
         else:
             return
-        record.lowest = earlier[0].text if earlier else record.lowest
+        record.lowest = earlier.text if earlier else record.lowest
 
     def _place_after(self, document: Document, since: Version) -> None:
         """upgrading-from-1.2.md is a guide to what follows 1.2."""
-        later = self._after(since, within_series=since.is_patch)
-        if home := next((each for each in later if not each.prerelease), later[-1] if later else None):
-            self._place(document, document, home)
+        if first := self._first_after(since, within_series=since.is_patch):
+            series = self._series[first.series]
+            self._place(
+                document,
+                document,
+                next((each for each in series if each >= first and not each.prerelease), series[-1]),
+            )
 
     def _place_by_guess(self, document: Document) -> None:
         likely = parse_version(document.likely_tag or "")
@@ -75,24 +86,24 @@ class Guides:
 
     def _home_of(self, version: Version) -> Version | None:
         """A guide's own release, or else the one that brings the same changes."""
-        series = [each for each in self._releases if each.series == version.series]
-        if version in series:
-            return series[series.index(version)]
-        if version.is_patch or version.prerelease:
-            return next((each for each in series if each > version), None)
-        return series[-1] if series and series[-1].prerelease and series[-1] < version else None
+        series = self._series.get(version.series, [])
+        index = bisect_left(series, version)
+        if index == len(series):
+            return series[-1] if series and series[-1].prerelease and not version.is_patch else None
+        return series[index] if series[index] == version or version.is_patch or version.prerelease else None
 
-    def _about(self, version: Version, since: Version | None) -> list[Version]:
+    def _first_about(self, version: Version, since: Version | None) -> Version | None:
         """A guide is also about its release's prereleases, or all after the release that it starts from."""
         if since:
-            return self._after(since, within_series=since.series == version.series)
-        numbers = (*version.numbers, 0)[:3]
-        return [each for each in self._releases if each.prerelease and (*each.numbers, 0)[:3] == numbers]
+            return self._first_after(since, within_series=since.series == version.series)
+        return self._first_after(version_of(f"{'.'.join(map(str, version.numbers))}-0"), within_series=True)
 
-    def _after(self, since: Version, *, within_series: bool) -> list[Version]:
-        return [
-            each for each in self._releases if each > since and (within_series or each.series > since.series)
-        ]
+    def _first_after(self, since: Version, *, within_series: bool) -> Version | None:
+        if within_series:
+            index = bisect_right(self._releases, since)
+        else:
+            index = bisect_right(self._releases, since.series, key=lambda release: release.series)
+        return self._releases[index] if index < len(self._releases) else None
 
     def _is_read(self, link: str, release: Version) -> bool:
         # A page with a section for each version answers only for those that it has.

@@ -1,6 +1,6 @@
 """Keeping account of what a source has and no release holds. `api.left_out` holds that against a plan."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from statistics import median_low
 
 from releasefeed.api.errors import FeedError
@@ -99,14 +99,14 @@ class LeftOutLog:
         if not is_harmless:
             self.add(f"{document.path} {text}", f"{document.name} names no release, so it was left out")
 
-    def unknown_type(self, document: Document, known: Collection[Version]) -> None:
+    def unknown_type(self, document: Document, *, is_released: bool) -> None:
         version = parse_version(document.tag or "")
         cause = (
             "is a link that cannot be followed"
             if document.is_broken_link
             else "is of a type that is not read"
         )
-        is_new = version not in known if version else suggests_notes(document.path) or document.is_broken_link
+        is_new = not is_released if version else suggests_notes(document.path) or document.is_broken_link
         self._add_file(document, f"{document.name} {cause}", version, is_new=is_new)
 
     def unlisted(self, repository: str, listed: Sequence[Version]) -> None:

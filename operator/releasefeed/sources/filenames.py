@@ -5,7 +5,8 @@ shows that it holds no notes. Any other that cannot be read is handed on as such
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -24,7 +25,7 @@ _NOTES = re.compile(r"notes|changes|known[-_ ]?issues|deprecat|what.?s[-_ ]?new|
 _INDEX = re.compile(r"(?:readme|_?index)(?:[._-][a-z_-]{2,7})?", re.I)
 _NEVER_NOTES = re.compile(
     r"licen[cs]e.*|notice|contributing|owners.*|authors|maintainers|security|releasing|code[-_]of[-_]conduct"
-    r"|.*template.*|v?x\.y(?:\.z)?|(?:.*[-_.])?(?:unreleased|next|upcoming)",
+    r"|[_-]?template.*|.*templates?|v?x\.y(?:\.z)?|(?:.*[-_.])?(?:unreleased|next|upcoming)",
     re.I,
 )
 _ALIAS = re.compile(r"latest|current|stable", re.I)
@@ -32,7 +33,7 @@ _SUFFIX = re.compile(r"\.(?!(?:alpha|beta|rc|dev|pre)[0-9]*$|x$)([a-z][a-z0-9]*~
 _PROSE_SUFFIX = re.compile(r"pdf|docx?|odt|rtf|org|textile|(?:media)?wiki|asciidoc|mkd|mdown|text|tex", re.I)
 _NO_PROSE_SUFFIX = re.compile(
     r"png|jpe?g|gif|svg|webp|ico|mp4|css|[jt]s|go|py|rb|rs|sh|ps1|sql|sig|asc|pem|sha[0-9]*|sum"
-    r"|bak|orig|swp|tmp|tm?pl|gotmpl|j2|.*~",
+    r"|bak|orig|swp|tmp|identifier|tm?pl|gotmpl|j2|.*~",
     re.I,
 )
 _NUMBERS = r"[vV]?[0-9]{1,9}(?:\.[0-9]{1,9}){1,2}"
@@ -97,7 +98,7 @@ def notes_among(files: Iterable[Document], *, any_suffix: bool = False) -> list[
     """A README and its like count as notes only in a folder that has nothing else."""
     documents: list[Document] = []
     last_resort: list[Document] = []
-    for file in files:
+    for file in _named_for_folders(list(files)):
         stem, is_text = PurePosixPath(file.path).stem, _is_text(file.path, any_suffix)
         is_other = _version(file.path) is None and bool(_NEVER_NOTES.fullmatch(stem))
         if is_other or (_version(file.path) is None and _INDEX.fullmatch(stem)):
@@ -124,6 +125,16 @@ def guides_among(files: Iterable[Document], place: str) -> list[Document]:
     if not guides:
         raise FeedError(Reason.NOT_FOUND, f"{place} holds no guide, such as v1.2.0.md; check guides")
     return guides
+
+
+def _named_for_folders(files: list[Document]) -> Iterator[Document]:
+    """upgrading/index.md is the page upgrading.md, unless it only leads to other pages in that folder."""
+    pages = [PurePosixPath(file.path) for file in files if _is_text(file.path, False)]
+    crowded = Counter(parent for page in pages for parent in page.parents)
+    for file in files:
+        path = PurePosixPath(file.path)
+        is_page = _INDEX.fullmatch(path.stem) and path.parent.name and crowded[path.parent] == 1
+        yield replace(file, path=f"{path.parent}{path.suffix}") if is_page else file
 
 
 def _text(version: Version | None) -> str | None:

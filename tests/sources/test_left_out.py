@@ -110,6 +110,7 @@ def test_a_file_that_may_belong_is_unchecked(notes, name, text):
         ("release-notes-template.md", BREAK),
         ("vX.Y.Z.md", BREAK),
         ("unreleased.md", BREAK),
+        ("chart/README.md", BREAK),
         ("CHANGELOG.md", f"## helm-chart-1.0.5\n\n{BREAK}\n## v1.0.0\n\n{FIX}"),
         ("CHANGELOG.md", "See the files in this folder.\n"),
         ("install.md", "# Install\n\nDownload the manifest, and apply it.\n"),

@@ -41,6 +41,13 @@ def test_the_same_description_for_every_release_is_no_notes(fetch, widget, limit
     assert fetch("v1.7.0", versions={"limit": limit})["v1.7.0"].notes == NotesState.MISSING
 
 
+def test_so_is_the_same_description_under_every_heading(fetch, widget):
+    widget.write(
+        "CHANGELOG.md", "".join(f"## v1.{each}.0\n\nRebuilt with a newer Go.\n\n" for each in (2, 1, 0))
+    )
+    assert {release.notes for release in fetch(path="CHANGELOG.md").values()} == {NotesState.MISSING}
+
+
 @pytest.mark.parametrize("texts", [[FIX] * 3, [FIX, FIX, *["Rebuilt with a newer Go."] * 2]])
 def test_notes_may_repeat(fetch, widget, texts):
     for patch, text in enumerate(texts):

@@ -13,7 +13,7 @@ from releasefeed.api.presets import preset_of
 from releasefeed.api.release import NotesState, Release
 from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.versions import Version, parse_version
-from releasefeed.pipeline.comparing import CrdFinder, Pair
+from releasefeed.pipeline.comparing import CrdFinder, Pair, may_be_replaced
 from releasefeed.pipeline.fetching import Fetched, fetch_releases
 from releasefeed.sources.source import Source
 from releasefeed.upgrade.bundled import bundled_moves, changes_of
@@ -84,12 +84,7 @@ class BundledReader:
 
     def _compared(self, finder: CrdFinder, pair: Pair, earlier: Comparison | None) -> Comparison:
         holds = earlier and earlier.state == CrdsState.COMPARED and earlier.inputs == finder.inputs(pair)
-        if (
-            earlier
-            and holds
-            and all(each.asset for each in finder.spec.crds)
-            and not finder.spec.source.gitlab
-        ):
+        if earlier and holds and not may_be_replaced(finder.spec):
             return earlier
         result = finder.compare(pair)
         self._note(result.error)

@@ -47,7 +47,7 @@ class Descriptions:
     def _text_of(self, version: Version) -> str:
         part, *others = self._entries[version].parts
         try:
-            text = part.read() if isinstance(part, Document) else ""
+            text = part.read() if isinstance(part, Document) else part.prose
         except FeedError as error:
             if error.transient:
                 raise

@@ -133,7 +133,15 @@ def _named_for_folders(files: list[Document]) -> Iterator[Document]:
     crowded = Counter(parent for page in pages for parent in page.parents)
     for file in files:
         path = PurePosixPath(file.path)
-        is_page = _INDEX.fullmatch(path.stem) and path.parent.name and crowded[path.parent] == 1
+        is_page = (
+            _INDEX.fullmatch(path.stem)
+            and crowded[path.parent] == 1
+            and (
+                suggests_notes(str(path.parent))
+                or version_in_file_name(path.parent.name)
+                or _two_versions(path.parent.name)
+            )
+        )
         yield replace(file, path=f"{path.parent}{path.suffix}") if is_page else file
 
 

@@ -1,6 +1,11 @@
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from hack import crds
+from hack.testbed import REPOSITORY
+from releasefeed.api import presets
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.presets import all_presets, preset_named
 from releasefeed.api.resolve import resolve_spec
@@ -13,6 +18,25 @@ def test_a_preset_is_a_whole_feed(preset):
     assert bool(spec.crds) != spec.upgrade.notes_only
     assert spec.reads_installed_version
     assert all(preset_named(name) is preset for name in [*preset.aliases, *preset.components])
+
+
+def test_a_preset_says_only_what_differs_from_the_provider_contract():
+    plain, paired = preset_named("cloudstack"), preset_named("bootstrap-rke2")
+    assert (plain.repository, plain.components, plain.assets, plain.groups) == (
+        "kubernetes-sigs/cluster-api-provider-cloudstack",
+        ["infrastructure-cloudstack"],
+        ["infrastructure-components.yaml"],
+        ["infrastructure.cluster.x-k8s.io"],
+    )
+    assert paired.assets == ["bootstrap-components.yaml", "control-plane-components.yaml"]
+
+
+def test_presets_have_no_mistyped_key():
+    written = tomllib.loads(Path(presets.__file__).with_suffix(".toml").read_text())["presets"]
+    known = {field.alias for field in presets.Preset.model_fields.values()} | {"otherGroups"}
+    page = (REPOSITORY / "docs" / "presets.md").read_text()
+    assert {key for preset in written.values() for key in preset} <= known
+    assert [key for key in known - {"name"} if f"`{key}`" not in page] == []
 
 
 def test_a_field_that_the_user_sets_wins():

@@ -91,8 +91,8 @@ def plane():
         yield plane
 
 
-def read(plane, namespace="default", **options):
-    return read_facts(Cluster(str(plane.kubeconfig)), namespace, EVERYTHING, **options)
+def read(plane, namespace="default", *, all_namespaces=True):
+    return read_facts(Cluster(str(plane.kubeconfig)), namespace, EVERYTHING, all_namespaces=all_namespaces)
 
 
 def test_the_facts_of_a_live_cluster(plane):

@@ -23,17 +23,9 @@ _CONTRACT_LABEL = re.compile(r"cluster\.x-k8s\.io/(v\d+(?:(?:alpha|beta)\d+)?)")
 _FORBIDDEN = "Reading this cluster's CRDs or its providers is forbidden, so check by hand."
 
 
-def read_facts(
-    cluster: Cluster,
-    namespace: str,
-    topics: Topic = Topic.CORE | Topic.PROVIDERS | Topic.WORKLOADS,
-    *,
-    all_namespaces: bool = True,
-    contracts: bool = True,
-) -> ClusterFacts:
+def read_facts(cluster: Cluster, namespace: str, topics: Topic, *, all_namespaces: bool) -> ClusterFacts:
     """Without `all_namespaces`, only the workload clusters in `namespace` are looked at."""
     facts = ClusterFacts(kubernetes=cluster.request("GET", "/version")["gitVersion"])
-    topics = topics if contracts else Topic(0)
     objects = Objects(cluster)
     if Topic.CORE in topics:
         _read_core(facts, cluster, objects, namespace)

@@ -51,7 +51,7 @@ class Order:
 
 
 def find_order(feeds: Sequence[PlanInputs]) -> Order:
-    """Each feed has a name of its own. One whose target is installed only constrains the others."""
+    """The feeds have one cluster, and names of their own. One that is at its target only constrains."""
     members = Members(feeds)
     order = Order(
         members.cluster, broken=members.broken(), bundled={*members.bundled}, warnings=members.warnings()

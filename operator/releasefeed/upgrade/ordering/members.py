@@ -33,7 +33,9 @@ from releasefeed.upgrade.unmet import id_of, lagging, left_behind
 
 class Members:
     def __init__(self, feeds: Sequence[PlanInputs]) -> None:
-        self.cluster = _fullest(feeds)
+        self.cluster = next(
+            (each.cluster for each in feeds if each.cluster != ClusterFacts()), ClusterFacts()
+        )
         self._feeds = {each.name: replace(each, cluster=self.cluster) for each in feeds}
         self.components = {each.name: _components(each) for each in feeds}
         self.bundled = {each.name: host for each in feeds if (host := self._host_of(each))}
@@ -208,15 +210,6 @@ def _components(feed: PlanInputs) -> list[str]:
     component, preset = component_of(feed.spec), preset_of(feed.spec)
     together = preset_with(component or "")
     return together.components if together else [component or (preset.name if preset else feed.name)]
-
-
-def _fullest(feeds: Sequence[PlanInputs]) -> ClusterFacts:
-    """Each feed may have read only the facts that concern it."""
-    known: dict[str, object] = {}
-    for each in feeds:
-        known = {name: value for name, value in each.cluster if value is not None} | known
-    installations = {each.component: each for feed in feeds for each in feed.cluster.installations}
-    return ClusterFacts().model_copy(update=known | {"installations": [*installations.values()]})
 
 
 def _trailing(landing: Landing) -> Landing:

@@ -36,7 +36,7 @@ class ClusterExaminer:
 
     def __init__(self, cluster: Cluster, namespace: str, *, all_namespaces: bool) -> None:
         self._objects, self._namespace, self._all_namespaces = Objects(cluster), namespace, all_namespaces
-        self._answers: dict[str, tuple[Finding, Collection[str], Affected]] = {}
+        self._answers: dict[str, tuple[Finding, Collection[str], Affected | None]] = {}
 
     def examine(self, findings: Sequence[Finding], stock: Collection[str]) -> dict[str, Affected]:
         new = [each for each in findings if self._answers.get(each.id, ())[:2] != (each, stock)]
@@ -44,8 +44,8 @@ class ClusterExaminer:
         if examination.tallies:
             _Survey(examination, self._objects, self._namespace, self._all_namespaces).run()
         found = examination.result(_LIMITS)
-        self._answers |= {each.id: (each, stock, found[each.id]) for each in new if each.id in found}
-        return {each.id: self._answers[each.id][2] for each in findings if each.id in self._answers}
+        self._answers |= {each.id: (each, stock, found.get(each.id)) for each in new}
+        return {each.id: affected for each in findings if (affected := self._answers[each.id][2])}
 
 
 class _Survey:

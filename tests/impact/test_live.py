@@ -267,6 +267,13 @@ def test_a_default_that_is_added_hits_the_objects_that_leave_the_field_out(provi
     assert outcome(provider.impact(provider.crd(), defaulted)) == {"unsized": ["spec.size"]}
 
 
+def test_a_field_that_a_default_filled_in_counts_as_left_out(provider):
+    provider.install(version(fields(size={"type": "integer", "default": 3}, zone={"type": "string"})))
+    provider.apply("sized", {"size": 3})
+    provider.apply("unsized", {"zone": "a"})
+    assert names(provider.examine(provider.about_field("spec.size", affects="Unset"))) == ["unsized"]
+
+
 def test_a_move_names_only_what_people_wrote(provider):
     old = version(fields(legacy={"type": "string"}, history={"type": "integer", "default": 1}))
     provider.install(old)
@@ -330,7 +337,7 @@ def test_subjects_get_the_same_answers_live_as_in_manifests(provider):
     provider.plane.kubectl("delete", "deployment", name, "-n", provider.namespace)
     assert (
         provider.examine(about("Flag", "--legacy"), stock=stock).unproved
-        == f"the Deployment {name} was not seen"
+        == f"the installed Deployment {name} was not seen"
     )
 
 

@@ -287,6 +287,11 @@ def test_a_link_to_a_folder_that_is_gone_proves_nothing(folder):
     assert "clusters: it leads to no file" in in_manifests(path, LEGACY).unproved
 
 
+def test_a_sample_in_a_readme_is_not_the_providers_object(folder):
+    path = folder({"README.md": f"---\n{yaml.dump(PLAIN)}---\n"})
+    assert "holds no object" in in_manifests(path, LEGACY, repository=True).unproved
+
+
 def test_in_a_repository_only_what_names_the_provider_counts(folder):
     released = {"resources": ["https://git.example/other/releases/download/v1/install.yaml"]}
     files = {

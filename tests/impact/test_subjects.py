@@ -7,6 +7,7 @@ import yaml
 
 from releasefeed.api.affected import Stock
 from releasefeed.api.finding import Basis
+from releasefeed.api.versions import version_of
 from tests.impact.builders import (
     ARGS,
     CONTAINER,
@@ -113,6 +114,20 @@ def test_every_workload_must_be_seen_unless_the_subject_names_one(examine):
         in examine(about("Flag", "--legacy"), controller(), stock=stock).unproved
     )
     assert examine(in_one, controller(), gadgets, stock=stock).proved_none
+
+
+def test_a_controller_that_already_has_the_new_manifest_proves_nothing(examine):
+    stock, finding = (
+        Stock([GROUP], [CONTAINER], later=[version_of("v1.1.0")]),
+        about("FeatureGate", "Guard", **NEW_DEFAULT),
+    )
+    installed, upgraded = (
+        controller("--feature-gates=Guard=true", image=f"widgets:v1.{minor}.0") for minor in (0, 1)
+    )
+    assert [outcome(examine(finding, each, stock=stock)) for each in (installed, upgraded)] == [
+        "none",
+        "unproved",
+    ]
 
 
 def test_a_sidecar_does_not_take_the_default_and_either_flavour_is_stock(examine):

@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from releasefeed.api.changes import StockContainer
 from releasefeed.api.model import Model
 from releasefeed.api.subjects import Subject
+from releasefeed.api.versions import Version
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Stock:
     containers: Sequence[StockContainer] = ()
     # Pairs of an API group and a kind. Providers share groups, so these tell its objects from others'.
     kinds: Collection[tuple[str, str]] = ()
+    # The versions that the hops end in. A controller with such an image no longer shows what its user set.
+    later: Collection[Version] = ()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.groups)

@@ -9,9 +9,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from releasefeed.api.affected import Stock
 from releasefeed.api.changes import StockContainer
+from releasefeed.api.installation import split_image
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import Affects, Subject, SubjectType
+from releasefeed.api.versions import parse_version
 from releasefeed.components.arguments import (
     Setting,
     arguments_of,
@@ -36,7 +39,7 @@ _CONFIGURATION_FILE = Setting(SubjectType.FLAG, "--config")
 _COMMON_NAME = re.compile(r"(?:(?:controller|manager|operator|webhook|server|kube|rbac|proxy|agent)s?-?)*")
 
 
-class Controller:
+class StockController:
     """One container of the install manifest."""
 
     def __init__(self, flavours: Sequence[StockContainer], others: Sequence[StockContainer]) -> None:
@@ -82,7 +85,7 @@ class Controller:
 class _Running:
     """A controller's container, as the user has it."""
 
-    def __init__(self, controller: Controller, container: Json) -> None:
+    def __init__(self, controller: StockController, container: Json) -> None:
         arguments = arguments_of(container)
         self._settings = settings_in(arguments)
         lists = [container.get(key) or [] for key in ("command", "args", "env")]
@@ -154,12 +157,13 @@ class _Running:
 
 
 class ControllerMatcher:
-    def __init__(self, containers: Sequence[StockContainer]) -> None:
+    def __init__(self, stock: Stock) -> None:
+        containers, self._later = stock.containers, stock.later
         flavours = defaultdict(list)
         for each in containers:
             flavours[each.kind, each.workload, each.name].append(each)
-        self.controllers = [Controller(each, containers) for each in flavours.values()]
-        self.asked: dict[Controller, list[tuple[Question, Subject]]] = {}
+        self.controllers = [StockController(each, containers) for each in flavours.values()]
+        self.asked: dict[StockController, list[tuple[Question, Subject]]] = {}
         self._seen: set[str] = set()
 
     @property
@@ -198,7 +202,8 @@ class ControllerMatcher:
         """A container without an image is only part of a patch."""
         for each in self.controllers:
             container = each.is_main and each.stock.kind == workload.kind and each.container_in(workload)
-            if container and container.get("image"):
+            image = as_text(container.get("image")) if container else ""
+            if image and parse_version(split_image(image)[1]) not in self._later:
                 self._seen.add(each.stock.workload)
 
     def unseen(self) -> Iterator[tuple[Question, StockContainer]]:

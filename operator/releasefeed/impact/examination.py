@@ -48,7 +48,7 @@ class Examination:
         self.stock = stock
         self.tallies: list[Tally] = []
         self.kinds: dict[GroupKind, KindMatcher] = {}
-        self.controllers = ControllerMatcher(stock.containers)
+        self.controllers = ControllerMatcher(stock)
         # These ask about objects of any kind.
         self.versions: list[VersionMatcher] = []
         self.keys: list[KeyMatcher] = []

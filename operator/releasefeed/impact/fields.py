@@ -94,7 +94,8 @@ class SubjectTest:
 
     def outcome(self, examined: ExaminedObject, value: Any) -> Match:
         if self.question.affects is not Affects.SET:
-            return self._left_out(examined, value, self.path)
+            outcome = self._left_out(examined, value, self.path)
+            return outcome or hit_if(examined.live and self._value is None and self._was_filled_in(examined))
         if self._is_move and examined.live and examined.writers():
             return hit_if(self._is_written_by_user(examined))
         return Match.SAFE if value is None else self._has_value(examined, value)
@@ -124,6 +125,14 @@ class SubjectTest:
         if self._value is None and self.question.affects is Affects.UNSET:
             return hit_if(value in ("", [], {}))
         return self._has_value(examined, value)
+
+    def _was_filled_in(self, examined: ExaminedObject) -> bool:
+        """No field manager owns what a default put there."""
+        writers, read_in = examined.writers(), f"{examined.group}/{examined.version}"
+        if not writers or any(each.get("apiVersion") != read_in for each in writers):
+            return False
+        is_owned = any(True for each in writers for _ in owned_at(each, self.path))
+        return not is_owned and not any(isinstance(step, int) for step in self.path)
 
     def _is_written_by_user(self, examined: ExaminedObject) -> bool:
         """A live object also has what defaults and controllers put there, which is nobody's to move."""

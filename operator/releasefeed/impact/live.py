@@ -141,7 +141,7 @@ class _Survey:
         self._tallies |= dict.fromkeys(kinds, tallies)
         self._examine([ObjectList(kind, kind.storage, self._scope) for kind in kinds])
         for question, stock in controllers.unseen():
-            question.tally.leave_unproved(f"the {stock.kind} {stock.workload} was not seen")
+            question.tally.leave_unproved(f"the installed {stock.kind} {stock.workload} was not seen")
 
     def _examine_monitoring(self) -> None:
         """Nothing is ruled out here, so what cannot be read is no loss."""

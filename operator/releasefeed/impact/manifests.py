@@ -18,7 +18,7 @@ from releasefeed.impact.kustomize import Kustomization, judge_kustomizations, ku
 from releasefeed.impact.patching import PatchJudge, by_kind
 from releasefeed.impact.tally import Limits, leave_unproved
 from releasefeed.impact.targets import TargetedPatch, judge_patches, patches_of
-from releasefeed.manifests.files import KIND_STATEMENT, LeftOut, has_manifest_suffix, names_kind
+from releasefeed.manifests.files import KIND_STATEMENT, Unread, has_manifest_suffix, names_kind
 from releasefeed.manifests.reading import Manifest, ManifestDocument, Manifests
 
 # ytt's templates are comments, so what is left of them is valid YAML.
@@ -82,15 +82,12 @@ class _Scan:
         judge_kustomizations(self._judge, manifests, kustomizations, self._objects)
         for kustomization in kustomizations:
             self._require_sources(kustomization)
-        self._require_the_provider(everything.get(CLUSTER[1], []))
+        self._require_the_provider(everything.get(CLUSTER[1], []), patch_files)
 
     def _is_wanted(self, text: str) -> bool:
-        """False for a document that cannot matter. It also notes the kinds that the manifests hold."""
-        lines = f"\n{text}"
-        kinds, version = _KIND.findall(lines), _API_VERSION.search(lines)
-        if version and len(kinds) == 1 and not kinds[0].endswith("List"):
-            self._seen.add(of := (version[1] or "", kinds[0]))
-            if kinds[0] == CRD_KIND:
+        """False for a document that cannot matter."""
+        if of := _plain_kind(text):
+            if of[1] == CRD_KIND:
                 return _STORED_VERSIONS.search(text) is not None
             if of in self._examination.kinds or (of == CLUSTER and "topology" in text):
                 return True
@@ -103,7 +100,7 @@ class _Scan:
         kinds = KIND_STATEMENT.findall(text)
         return not self._kinds.isdisjoint(kinds) or any(word in text for word in self._words)
 
-    def _matters(self, left_out: LeftOut) -> bool:
+    def _matters(self, left_out: Unread) -> bool:
         if not self._repository or left_out.file == self._manifests.path:
             return True
         if left_out.text:
@@ -164,14 +161,35 @@ class _Scan:
         if kustomization.runs_programs or has_charts:
             self._leave_unproved(f"{where} generates or transforms objects; build it first")
 
-    def _require_the_provider(self, clusters: list[ExaminedObject]) -> None:
+    def _require_the_provider(self, clusters: list[ExaminedObject], patch_files: set[str]) -> None:
         examination, name = self._examination, self._manifests.name
-        if self._seen.isdisjoint({*examination.kinds, *examination.stock.kinds}):
+        own = {*examination.kinds, *examination.stock.kinds}
+        if examination.about_objects and own.isdisjoint(self._seen) and not self._holds_any(own, patch_files):
             leave_unproved(examination.about_objects, f"{name} holds no object of the provider's kinds")
         for question, stock in examination.controllers.unseen():
-            question.tally.leave_unproved(f"the {stock.kind} {stock.workload} is not among the manifests")
+            question.tally.leave_unproved(
+                f"the installed {stock.kind} {stock.workload} is not among the manifests"
+            )
         topology = CLUSTER_CLASS in self._seen or any(map(topology_of, clusters))
         leave_created_unproved(examination, self._seen, topology=topology)
 
+    def _holds_any(self, kinds: set[GroupKind], patch_files: set[str]) -> bool:
+        """Among the documents that were not parsed."""
+        manifests = self._manifests
+        return any(
+            _plain_kind(document.chunk.text) in kinds
+            and manifests.real_path(document.file) not in patch_files
+            for file in manifests.listing.files
+            for document in manifests.in_file(file)[0]
+        )
+
     def _leave_unproved(self, reason: str) -> None:
         leave_unproved(self._examination.tallies, reason)
+
+
+def _plain_kind(text: str) -> GroupKind | None:
+    """The kind of a document that is one object, if that can be told without parsing it."""
+    lines = f"\n{text}"
+    kinds, version = _KIND.findall(lines), _API_VERSION.search(lines)
+    is_one = version and len(kinds) == 1 and not kinds[0].endswith("List")
+    return (version[1] or "", kinds[0]) if version and is_one else None

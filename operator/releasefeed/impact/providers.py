@@ -12,7 +12,7 @@ from releasefeed.api.installation import component_name
 from releasefeed.api.presets import all_presets
 from releasefeed.api.subjects import Affects, SubjectType
 from releasefeed.components.arguments import Setting, as_text, same_value, settings_in
-from releasefeed.impact.controllers import ANY_FLAG, GATES, Controller, ControllerMatcher, setting_of
+from releasefeed.impact.controllers import ANY_FLAG, GATES, ControllerMatcher, StockController, setting_of
 from releasefeed.impact.examined import ExaminedObject
 from releasefeed.impact.tally import Answer
 from releasefeed.manifests.paths import ITEMS, FieldPath, write_path
@@ -61,7 +61,7 @@ def answers_for_provider(matcher: ControllerMatcher, provider: ExaminedObject) -
                 yield Answer(question, Match.UNSURE, f"spec.{key}")
 
 
-def _installed_by(provider: ExaminedObject, matcher: ControllerMatcher) -> list[Controller]:
+def _installed_by(provider: ExaminedObject, matcher: ControllerMatcher) -> list[StockController]:
     """By its preset, or else by the namespace that it installs into or its name."""
     component, namespace = component_name(provider.kind, provider.ref.name), provider.ref.namespace
     presets = [preset for preset in all_presets() if component in preset.components]

@@ -21,7 +21,7 @@ _NEVER_APPLIED = (".git", "node_modules")
 _OVERLAP = 1024
 
 
-class LeftOut(NamedTuple):
+class Unread(NamedTuple):
     file: str
     # A sentence that names the file.
     message: str
@@ -33,7 +33,7 @@ class FolderListing(NamedTuple):
     files: list[Path]
     # Those whose names do not end as a manifest's.
     others: list[Path]
-    left_out: list[LeftOut]
+    left_out: list[Unread]
 
 
 def list_files(path: Path) -> FolderListing:
@@ -43,7 +43,7 @@ def list_files(path: Path) -> FolderListing:
     listing, seen = FolderListing([], [], []), set()
 
     def leave_out(error: OSError) -> None:
-        listing.left_out.append(LeftOut(error.filename, str(unreadable(error.filename, error))))
+        listing.left_out.append(Unread(error.filename, str(unreadable(error.filename, error))))
 
     for folder, folders, names in os.walk(path, onerror=leave_out, followlinks=True):
         if (real := os.path.realpath(folder)) in seen:
@@ -55,9 +55,9 @@ def list_files(path: Path) -> FolderListing:
         for name in sorted(names):
             file = parent / name
             if not os.path.isfile(file):  # noqa: PTH113 (as above)
-                listing.left_out.append(LeftOut(str(file), f"cannot read {file}: it leads to no file"))
+                listing.left_out.append(Unread(str(file), f"cannot read {file}: it leads to no file"))
             elif name.lower().endswith(_ARCHIVES):
-                listing.left_out.append(LeftOut(str(file), f"{file} is an archive; unpack or move it"))
+                listing.left_out.append(Unread(str(file), f"{file} is an archive; unpack or move it"))
             else:
                 (listing.files if has_manifest_suffix(file) else listing.others).append(file)
     return listing

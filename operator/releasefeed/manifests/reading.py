@@ -20,7 +20,7 @@ from releasefeed.api.errors import FeedError
 from releasefeed.api.model import Json
 from releasefeed.manifests.files import (
     FolderListing,
-    LeftOut,
+    Unread,
     kinds_named_in,
     list_files,
     objects_in,
@@ -73,7 +73,7 @@ class ManifestDocument:
         self.objects: list[Manifest] = []
         # Whatever else stands in the place of an object, with its line.
         self.scalars: list[tuple[Any, int]] = []
-        self.problem: LeftOut | None = None
+        self.problem: Unread | None = None
         # A key that is given twice further in. As for kubectl, the last value counts.
         self.repeated_key: str | None = None
         self._parsed = False
@@ -88,7 +88,7 @@ class ManifestDocument:
             except FeedError as error:
                 loaded, self.repeated_key = self._reader.load(self.chunk, item_lines=True), str(error)
         except FeedError as error:
-            self.problem = LeftOut(self.file, str(error), self.chunk.text)
+            self.problem = Unread(self.file, str(error), self.chunk.text)
             return
         for value, line in (each for document in loaded for each in objects_in(document)):
             if isinstance(value, dict):
@@ -112,14 +112,14 @@ class ManifestDocument:
 
 class ManifestReading(NamedTuple):
     objects: list[Manifest]
-    left_out: list[LeftOut]
+    left_out: list[Unread]
 
 
 class Manifests:
     def __init__(self, path: str | Path) -> None:
         self.path = str(path)
         self.name = "standard input" if self.path == STANDARD_INPUT else self.path
-        self._files: dict[str, tuple[list[ManifestDocument], LeftOut | None]] = {}
+        self._files: dict[str, tuple[list[ManifestDocument], Unread | None]] = {}
         self._kinds_named: dict[Path, set[str]] = {}
         self._real_folder = cache(os.path.realpath)
 
@@ -147,7 +147,7 @@ class Manifests:
 
     def documents(
         self, wanted: Callable[[str], object], kinds: Collection[str]
-    ) -> tuple[list[ManifestDocument], list[LeftOut]]:
+    ) -> tuple[list[ManifestDocument], list[Unread]]:
         """Those whose text is wanted, parsed. A file of another suffix counts if it names one of `kinds`."""
         left_out, files = [*self.listing.left_out], [*self.listing.files]
         for file in self.listing.others if kinds else ():
@@ -155,7 +155,7 @@ class Manifests:
                 if file not in self._kinds_named:
                     self._kinds_named[file] = kinds_named_in(file)
             except OSError as error:
-                left_out.append(LeftOut(str(file), str(unreadable(str(file), error))))
+                left_out.append(Unread(str(file), str(unreadable(str(file), error))))
                 continue
             if not self._kinds_named[file].isdisjoint(kinds):
                 files.append(file)
@@ -170,7 +170,7 @@ class Manifests:
             left_out += filter(None, [problem])
         return found, left_out
 
-    def in_file(self, file: Path) -> tuple[list[ManifestDocument], LeftOut | None]:
+    def in_file(self, file: Path) -> tuple[list[ManifestDocument], Unread | None]:
         """Its documents, not yet parsed, and why it could not be read to its end."""
         name = str(file)
         if name not in self._files:
@@ -192,5 +192,5 @@ class Manifests:
             for chunk in chunks:
                 documents.append(ManifestDocument(file, reader, chunk))
         except FeedError as error:
-            problem = LeftOut(file, str(error))
+            problem = Unread(file, str(error))
         self._files[file] = documents, problem

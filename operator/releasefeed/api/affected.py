@@ -1,6 +1,6 @@
 """The objects that a finding hits, and what they are held against."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pydantic import Field
@@ -23,15 +23,6 @@ class Stock:
     kinds: Collection[tuple[str, str]] = ()
     # The versions that the hops end in. A controller with such an image no longer shows what its user set.
     later: Collection[Version] = ()
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.groups)
-
-    def __len__(self) -> int:
-        return len(self.groups)
-
-    def __contains__(self, group: object) -> bool:
-        return group in self.groups
 
 
 class AffectedObject(Model):

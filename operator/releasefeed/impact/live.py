@@ -1,6 +1,6 @@
 """Examines the objects in a cluster, and what its CRDs say of the versions that they are stored in."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.changes import ManifestChange
@@ -36,11 +36,11 @@ class ClusterExaminer:
 
     def __init__(self, cluster: Cluster, namespace: str, *, all_namespaces: bool) -> None:
         self._objects, self._namespace, self._all_namespaces = Objects(cluster), namespace, all_namespaces
-        self._answers: dict[str, tuple[Finding, Collection[str], Affected | None]] = {}
+        self._answers: dict[str, tuple[Finding, Stock, Affected | None]] = {}
 
-    def examine(self, findings: Sequence[Finding], stock: Collection[str]) -> dict[str, Affected]:
+    def examine(self, findings: Sequence[Finding], stock: Stock) -> dict[str, Affected]:
         new = [each for each in findings if self._answers.get(each.id, ())[:2] != (each, stock)]
-        examination = Examination(new, stock if isinstance(stock, Stock) else Stock(stock))
+        examination = Examination(new, stock)
         if examination.tallies:
             _Survey(examination, self._objects, self._namespace, self._all_namespaces).run()
         found = examination.result(_LIMITS)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from releasefeed.api.affected import Affected, Stock
@@ -34,8 +34,8 @@ class ManifestExaminer:
     def __init__(self, manifests: Manifests, *, repository: bool = False) -> None:
         self._manifests, self._repository = manifests, repository
 
-    def examine(self, findings: Sequence[Finding], stock: Collection[str]) -> dict[str, Affected]:
-        examination = Examination(findings, stock if isinstance(stock, Stock) else Stock(stock))
+    def examine(self, findings: Sequence[Finding], stock: Stock) -> dict[str, Affected]:
+        examination = Examination(findings, stock)
         if examination.tallies:
             _Scan(examination, self._manifests, self._repository).run()
         return examination.result(Limits())

@@ -1,0 +1,213 @@
+"""An entry is ruled out only on evidence, and never for a cluster that sets what it is about."""
+
+import pytest
+
+from tests.relevance.widgets import (
+    ARGS,
+    Upgrade,
+    breaking,
+    controller,
+    crd,
+    findings_of,
+    plan_notes,
+    running,
+    section,
+    version,
+    widget,
+)
+
+STOCK = [running(), widget()]
+SETS_ALL = [running("--old-auth=x", "--feature-gates=Zones=true"), widget("old-style", legacy="x")]
+
+
+def only(findings):
+    (finding,) = findings
+    return finding
+
+
+@pytest.mark.parametrize(
+    ("entry", "hit"),
+    [
+        ("The `--old-auth` flag has been removed", "widget-controller"),
+        ("Remove the deprecated `old-auth` argument. Use `--auth` instead.", "widget-controller"),
+        ("Rename `--old-auth` to `--auth` (#4)", "widget-controller"),
+        ("The `--old-auth` flag on all WID controllers is no longer supported", "widget-controller"),
+        ("The `--old-auth` flag is gone. See the guide for details.", "widget-controller"),
+        ("The Zones feature gate `Zones` has been removed", "widget-controller"),
+        ("Widget's `spec.legacy` is now ignored", "old-style"),
+        ("API: Drop Widget.Spec.Legacy", "old-style"),
+        ("`spec.legacy` is now immutable", "old-style"),
+        ("Add validation for `spec.legacy`", "old-style"),
+        ("Widgets that set `legacy` now get a second disk", "old-style"),
+    ],
+)
+def test_an_entry_about_one_thing_hits_only_those_who_set_it(tmp_path, entry, hit):
+    upgrade = Upgrade(tmp_path, breaking(entry))
+    assert (only(upgrade.findings(STOCK)).state, upgrade.plan(STOCK).verdict) == ("NotAffected", "Clear")
+    finding = only(upgrade.findings(SETS_ALL))
+    assert (finding.state, [each.name for each in finding.affected.objects]) == ("Open", [hit])
+    assert only(upgrade.findings(None)).state == "Open"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Remove `spec.legacy`. Every Widget's pods are restarted once.",
+        "Remove `spec.legacy`, so all disks are encrypted",
+        "Remove `spec.legacy` and the old API",
+        "Remove `spec.legacy` and `spec.neverHeardOf`",
+        "Remove `spec.legacy` and Windows support",
+        "Remove `spec.legacy` support and Kubernetes 1.24",
+        "Remove the default of `spec.legacy`",
+        "Remove `status.ready`",
+        "Remove the `widget_errors_total` metric",
+        "Remove the `Healthy` condition",
+        "Remove the `WIDGET_TOKEN` environment variable",
+        "Remove ZoneSpread from the public API",
+        "`spec.legacy` is now required",
+        "`spec.legacy` now defaults to `on`",
+        "`spec.legacy` can no longer be left out",
+        "`spec.size` now requires `spec.size`",
+        "Validate that `spec.legacy` is set",
+        "Switch to `spec.diskType`",
+        "Widgets without `legacy` now get a second disk",
+        "Widgets that set `legacy` keep their disks, and all others lose them",
+        "The kubelet's `--old-auth` flag is no longer set",
+        "kubelet: Remove `--old-auth`",
+        "Data is lost: Remove `--old-auth`",
+        "Remove `--old-auth`\n  ```yaml\n  auth: {mode: new}\n  ```",
+        "Remove `--old-auth`\n  - Tokens expire after an hour",
+        "The `ScaleGuard` feature gate is now enabled by default",
+        "util: Nodes are recreated once",
+        "widgetctl: Add a permission that the controller needs",
+        "Make `spec.size` a pointer, and default it to `m`",
+        "Change `spec.size` from metav1.Duration to int32",
+        "Bump controller-runtime to v0.22, which renames all metrics",
+        "Bump CAPI to v1.11.0",
+        "Remove the password authentication method",
+        "Deprecate legacy disks",
+        "Deprecate `spec.neverHeardOf`",
+    ],
+)
+def test_what_no_lookup_settles_stays_open(tmp_path, entry):
+    assert Upgrade(tmp_path, breaking(entry)).plan(STOCK).verdict == "ActionRequired"
+
+
+@pytest.mark.parametrize(
+    ("entry", "reason"),
+    [
+        ("Bump to controller-runtime v0.22 and k8s.io/* v0.34", "Developers"),
+        ("Bump CAPI to v1.12.3", "Developers"),
+        ("API: Change bool fields to *bool", "Developers"),
+        ("Make `spec.size` a pointer", "Developers"),
+        ("util: Improve logging in predicates", "Developers"),
+        ("Remove the deprecated ShouldSkipChecks", "Developers"),
+        ("Move the webhooks out of the api folder", "Developers"),
+        ("widgetctl: Remove the `--wide` flag", "CommandLine"),
+        ("The `widgetctl plan` command has been removed", "CommandLine"),
+        ("Deprecate `spec.legacy`", "Announcement"),
+        ("Deprecate the counters that are planned for removal", "Announcement"),
+    ],
+)
+def test_what_is_advisory_says_why(tmp_path, entry, reason):
+    finding = only(Upgrade(tmp_path, breaking(entry)).findings(STOCK))
+    assert (finding.state, finding.reason, bool(finding.why)) == ("Advisory", reason, True)
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        breaking("util: Remove the `--old-auth` flag"),
+        breaking("widgetctl: Remove the `--old-auth` flag"),
+        breaking("Deprecate `spec.legacy`"),
+        section("Deprecations", "Deprecate `spec.legacy`"),
+    ],
+)
+def test_nothing_is_advisory_for_a_cluster_that_sets_its_subject(tmp_path, notes):
+    upgrade = Upgrade(tmp_path, notes)
+    assert [only(upgrade.findings(each)).state for each in (STOCK, SETS_ALL)] == ["Advisory", "Open"]
+
+
+def test_a_go_name_that_is_also_a_field_is_a_field(tmp_path):
+    upgrade = Upgrade(tmp_path, breaking("Remove SetOwner"), old=[crd(version(fields=["size", "setOwner"]))])
+    assert only(upgrade.findings([widget(setOwner="x")])).state == "Open"
+
+
+@pytest.mark.parametrize(("image", "state"), [("cluster-api-controller", "Advisory"), ("widget", "Open")])
+def test_a_preset_names_the_components_that_its_manifest_does_not_hold(tmp_path, image, state):
+    upgrade = Upgrade(tmp_path, breaking("CAPD: Drop the old backend"), old=[crd(), controller(image=image)])
+    assert only(upgrade.findings(STOCK)).state == state
+
+
+def test_a_field_of_another_kind_is_not_meant(tmp_path):
+    upgrade = Upgrade(
+        tmp_path, breaking("Widget's `spec.legacy` is now ignored"), old=[crd(), crd(kind="Gear")]
+    )
+    assert only(upgrade.findings([widget(), widget(kind="Gear", legacy="x")])).state == "NotAffected"
+
+
+class TestANoteThatRepeatsAnExactFinding:
+    @pytest.fixture
+    def upgrade(self, tmp_path):
+        notes = breaking("API: Remove Widget `spec.legacy` (#40)")
+        notes += section("Highlights", "The deprecated `spec.legacy` field of Widget has been removed")
+        return Upgrade(tmp_path, notes, old=[crd()], new=[crd(version(fields=["size"]))])
+
+    def test_takes_its_state(self, upgrade):
+        finding = only(upgrade.findings([widget()]))
+        assert (finding.basis, finding.state, len(finding.also)) == ("Schema", "NotAffected", 2)
+
+    def test_has_an_id_that_is_accepted_and_does_not_cover_it(self, upgrade):
+        finding = only(upgrade.findings(SETS_ALL))
+        plan = upgrade.plan(SETS_ALL, acknowledged=[{"id": finding.also[0].id}])
+        assert (plan.verdict, plan.warnings) == ("ActionRequired", [])
+        assert upgrade.plan(SETS_ALL, acknowledged=[{"id": finding.id}]).verdict == "Clear"
+
+    def test_still_blocks_where_only_the_notes_do(self, upgrade):
+        note = only(upgrade.findings(SETS_ALL)).also[0].id
+        assert upgrade.plan(SETS_ALL, failOn=["Declared"]).verdict == "ActionRequired"
+        assert upgrade.plan(SETS_ALL, failOn=["Declared"], acknowledged=[{"id": note}]).verdict == "Clear"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "ScaleGuard is now enabled by default",
+        "Enable ScaleGaurd per default",
+        "Set scaleguard to true by default",
+    ],
+)
+def test_a_gates_new_default_is_one_finding(tmp_path, entry):
+    new = [crd(), controller(ARGS[0], ARGS[1].replace("false", "true"))]
+    upgrade = Upgrade(tmp_path, breaking(entry), new=new)
+    finding = only(upgrade.findings(STOCK))
+    assert (finding.change, finding.state, len(finding.also)) == ("GateDefaultChanged", "Open", 1)
+    assert finding.why == "you take the default, which goes from false to true"
+
+
+@pytest.mark.parametrize(("fail_on", "verdict"), [("Schema", "ActionRequired"), ("Declared", "Clear")])
+def test_schema_covers_components_in_fail_on(tmp_path, fail_on, verdict):
+    upgrade = Upgrade(
+        tmp_path, section("Fixes", "Fix a leak"), new=[crd(), controller(*ARGS, "--zone=${ZONE}")]
+    )
+    assert upgrade.plan(STOCK, failOn=[fail_on]).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("entry", "running_version", "verdict"),
+    [
+        ("This release requires Kubernetes v1.30 or later", "v1.34.3", "Clear"),
+        ("Requires Kubernetes 1.30+", None, "ActionRequired"),
+        ("Requires Kubernetes 1.30+ and cert-manager", "v1.34.3", "ActionRequired"),
+        ("Workload clusters now require Kubernetes 1.30", "v1.34.3", "ActionRequired"),
+    ],
+)
+def test_an_entry_that_only_restates_a_met_minimum_does_not_block(entry, running_version, verdict):
+    assert plan_notes({"1.1.0": section("Changes", entry)}, kubernetes=running_version).verdict == verdict
+
+
+@pytest.mark.parametrize(("installed", "state"), [("1.1.0", "Advisory"), ("1.0.0", "Open")])
+def test_advice_to_skip_no_minor_is_met_by_a_hop_that_skips_none(installed, state):
+    notes = {"1.1.0": section("Fixes", "Fix a leak")}
+    notes["1.2.0"] = section("Action required", "You must upgrade one minor version at a time.")
+    assert only(findings_of(plan_notes(notes, installed))).state == state

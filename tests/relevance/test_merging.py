@@ -35,7 +35,7 @@ DIFFERENT = [
     (f"{ZONE} (#12)", "Existing volumes are deleted on upgrade (#12)"),
     (f"{ZONE} (#12)", "The `--region` flag has been removed (#12)"),
     (f"{ZONE} (#12)", "The `--zone` flag is now required (#12)"),
-    (f"{ZONE} (#12)", f"Revert: {ZONE} in part (#12)"),
+    (f"{ZONE} (#12)", "Revert in part the removal of `--zone` (#12)"),
     (f"{ZONE} (acme/other#12)", "Pools own their machines (#12)"),
     ("Old volumes are deleted on upgrade (#12)", "Old snapshots are deleted on upgrade (#12)"),
     ("Pools now default to on, not off", "Pools now default to off, not on"),

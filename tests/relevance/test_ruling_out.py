@@ -33,7 +33,7 @@ def only(findings):
         ("Rename `--old-auth` to `--auth` (#4)", "widget-controller"),
         ("The `--old-auth` flag on all WID controllers is no longer supported", "widget-controller"),
         ("The `--old-auth` flag is gone. See the guide for details.", "widget-controller"),
-        ("The Zones feature gate `Zones` has been removed", "widget-controller"),
+        ("The `Zones` feature gate has been removed", "widget-controller"),
         ("Widget's `spec.legacy` is now ignored", "old-style"),
         ("API: Drop Widget.Spec.Legacy", "old-style"),
         ("`spec.legacy` is now immutable", "old-style"),
@@ -69,6 +69,7 @@ def test_an_entry_about_one_thing_hits_only_those_who_set_it(tmp_path, entry, hi
         "`spec.legacy` can no longer be left out",
         "`spec.size` now requires `spec.size`",
         "Validate that `spec.legacy` is set",
+        "Stop using `legacy` in controllers",
         "Switch to `spec.diskType`",
         "Widgets without `legacy` now get a second disk",
         "Widgets that set `legacy` keep their disks, and all others lose them",
@@ -110,7 +111,8 @@ def test_what_no_lookup_settles_stays_open(tmp_path, entry):
     ],
 )
 def test_what_is_advisory_says_why(tmp_path, entry, reason):
-    finding = only(Upgrade(tmp_path, breaking(entry)).findings(STOCK))
+    findings = Upgrade(tmp_path, breaking(entry)).findings(STOCK)
+    finding = only([each for each in findings if each.type != "Requirement"])
     assert (finding.state, finding.reason, bool(finding.why)) == ("Advisory", reason, True)
 
 
@@ -151,7 +153,7 @@ class TestANoteThatRepeatsAnExactFinding:
     def upgrade(self, tmp_path):
         notes = breaking("API: Remove Widget `spec.legacy` (#40)")
         notes += section("Highlights", "The deprecated `spec.legacy` field of Widget has been removed")
-        return Upgrade(tmp_path, notes, old=[crd()], new=[crd(version(fields=["size"]))])
+        return Upgrade(tmp_path, notes, old=[crd()], new=[crd(version(fields=["size", "diskType"]))])
 
     def test_takes_its_state(self, upgrade):
         finding = only(upgrade.findings([widget()]))

@@ -22,6 +22,8 @@ class HopEvidence:
         self.groups.update(comparison.groups if comparison else [])
         self.is_compared = comparison is not None and comparison.state == CrdsState.COMPARED
         self.containers = (comparison and comparison.containers) or []
+        # False where the manifests are known to hold none, or none were compared.
+        self.may_have_containers = self.is_compared and (comparison and comparison.containers) != []
         self.kinds = (comparison and comparison.kinds) or []
         self.names = {each.name: each for each in (comparison and comparison.names) or []}
         exact = _exact_mentions(releases, comparison if self.is_compared else None, end)

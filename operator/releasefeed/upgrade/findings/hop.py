@@ -103,17 +103,16 @@ class HopFindings:
             is_about_new_version(each.mention, self._resolutions[each.mention], self._hop) for each in judged
         ]
         for each, about in zip(judged, is_about, strict=True):
-            if each.ruling.state == State.OPEN and (not about or self._loses_effect(each)):
+            if each.ruling.state == State.OPEN and (not about or self._stands_alone(each)):
                 return None
         is_ruled_out = all(each.ruling.reason in _FOR_OTHERS for each in judged)
         return self._hop.moves[-1] if any(is_about) and not is_ruled_out else None
 
-    def _loses_effect(self, judged: Judged) -> bool:
-        """The entry says outright that something goes, and the cluster sets it."""
-        is_set = judged.affected and judged.affected.count and self._resolutions[judged.mention].settable
-        return bool(
-            is_set and judged.mention.reading.complete and judged.mention.reading.effect == Effect.REMOVES
-        )
+    def _stands_alone(self, judged: Judged) -> bool:
+        """The entry says outright that something goes, and the cluster may set it."""
+        reading, settable = judged.mention.reading, self._resolutions[judged.mention].settable
+        goes = not judged.mention.is_demanding or reading.effect == Effect.ANNOUNCES
+        return bool(settable) and (goes or bool(reading.complete and reading.effect == Effect.REMOVES))
 
     def _subjects_to_look_up(self, mention: Mention) -> list[Subject]:
         return self._rules.subjects_to_look_up(mention, self._resolutions[mention])

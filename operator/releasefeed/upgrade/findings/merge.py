@@ -74,11 +74,12 @@ def _keys(mention: Mention) -> list[str]:
 
 
 def _agree(one: Mention, other: Mention) -> bool:
+    if (one.reading.effect == Effect.REVERTS) != (other.reading.effect == Effect.REVERTS):
+        return False
     if one.finding.id == other.finding.id:
         return True
     fewer, more = sorted((_words(one), _words(other)), key=len)
-    is_one_a_revert = (one.reading.effect == Effect.REVERTS) != (other.reading.effect == Effect.REVERTS)
-    if len(fewer) < 2 or is_one_a_revert:
+    if len(fewer) < 2:
         return False
     if _share_number(one, other):
         return fewer <= more or _is_paraphrase(one.reading, other.reading)

@@ -25,6 +25,8 @@ def is_about_new_version(mention: Mention, resolution: Resolution, hop: HopEvide
     reading = mention.reading
     if not hop.moves or reading.about_shape is False or mention.release.is_patch:
         return False
+    if reading.names and not hop.names:
+        return False
     if any(each.type not in _IN_AN_API for each in resolution.subjects):
         return False
     if resolution.kinds and resolution.kinds.isdisjoint(hop.moved_kinds):

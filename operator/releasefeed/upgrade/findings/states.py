@@ -54,7 +54,7 @@ class NoteRules:
         if mention.finding.audience == Audience.DEVELOPERS and mention.reading.about_shape:
             return []  # A field's Go type. What that does to its schema is a finding of its own.
         # Only what the cluster sets can overturn it, and only where there is a manifest to look by.
-        can_look = {True: bool(self._hop.containers), False: self._hop.is_compared}
+        can_look = {True: self._hop.may_have_containers, False: self._hop.is_compared}
         return [
             each.model_copy(update={"affects": None})
             for each in resolution.settable

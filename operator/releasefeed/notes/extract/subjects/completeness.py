@@ -38,8 +38,8 @@ _POINTER = re.compile(
     r"(?i)(?:please )?(?:see|refer to|for (?:more )?(?:details|information))\b[^.;]{0,100}\.?"
 )
 _LIMITING = re.compile(
-    r"(?i)(?:(?:if|when) you (?:use|set)|(?:\w+ ){1,2}(?:using|(?:that|who) (?:use|set))) "
-    r"(?:the )?`([\w.\[\]]+)`(?: field)?,? (?!or\b|and\b)"
+    r"(?i)(?:(?:if|when) you (?:use|set)|(?:\w+ )?(?!stops)\w+s (?:using|(?:that|who) (?:use|set))) "
+    r"(?:the )?`([\w.\[\]]+)`(?: field)?,? (?!.*(?:[,;]|\b(?:or|and|but|while|others?|all|every\w*)\b))"
 )
 _GOES_ON = re.compile(r"If you|They\b|Their\b")
 

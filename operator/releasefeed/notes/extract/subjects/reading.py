@@ -47,7 +47,7 @@ def add_reading(finding: Finding, text: str) -> None:
     telling = completeness.without_asides(clauses)
     said = words if len(telling) == len(clauses) else words_of(" ".join(completeness.sentences_of(telling)))
     effects = _effects(telling)
-    effect = Effect.REVERTS if "revert" in finding.title.lower() else next(iter(effects), Effect.OTHER)
+    effect = Effect.REVERTS if "revert" in text[:80].lower() else next(iter(effects), Effect.OTHER)
     subjects = subjects_by_name(telling, effect, finding.renames)
     is_plain = len(effects) == 1 and completeness.says_no_more(said, telling, effect)
     nouns = [noun for noun in completeness.proper_nouns(said) if noun not in scopes]
@@ -105,7 +105,11 @@ def _stems(words: list[Word], effect: Effect, *, in_any_order: bool) -> str:
             stems += [step for step in re.split(r"[.\s]+", word.text.lower()) if step not in ("", "spec")]
         elif word.verb is Action.REMOVE or (word.verb is Action.DEPRECATE and effect == Effect.ANNOUNCES):
             stems.append(word.verb.value)
-        elif not (completeness.is_glue(word) or (has_names and word.thing in completeness.PLAIN_NOUNS)):
+        elif not (
+            completeness.is_glue(word)
+            or word.text.lower() == "fix"
+            or (has_names and word.thing in completeness.PLAIN_NOUNS)
+        ):
             stems.append(_ENDING.sub("", word.text.lower().removesuffix("'s")).replace(" ", "-"))
     is_unordered = in_any_order and effect in (Effect.REMOVES, Effect.ANNOUNCES)
     return " ".join(sorted(set(stems)) if is_unordered else stems)

@@ -39,7 +39,7 @@ _GO_IDENTIFIER = re.compile(
     r"(?:\S*\.)?(?:Get|Set|Is|Has|Should|New|Parse|With|By|Ensure|Reconcile|Convert|Defaulter|Err)[A-Z]\w+"
     r"|\S+(?:Func|Tracker|Reconciler|Scope|Client|Helper|Builder|\(\))|[a-z][\w/]*\.[A-Z]\w+"
 )
-_CODE_NOUN = re.compile(r"(?:[a-z0-9][A-Z]\w*+`? (?:method|function|interface|predicate|helper)s?\b)")
+_CODE_NOUN = re.compile(r"(?:[a-z0-9][A-Z]\w*+`? (?:method|function|struct|interface|predicate|helper)s?\b)")
 _TOOL = re.compile(r"(?i)(?!kube|etcd|sys|cri|journal)[a-z0-9]{2,20}(?:ctl|adm)|cli")
 _SCHEMA_RULE = re.compile(
     r"(?i)\bmarkers?\b|\b(?:min|max)(?:imum=|items|length|properties)|\bCRD validation|\bour CRDs\b"

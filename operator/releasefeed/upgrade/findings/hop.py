@@ -80,8 +80,6 @@ class HopFindings:
     def _judged(self, mention: Mention, affected: Affected | None) -> Judged:
         resolution = self._resolutions[mention]
         ruling = self._rules.rule_on(mention, resolution, affected)
-        if affected and affected.proved_none and ruling.state == State.OPEN:
-            affected = None  # It would read as a proof.
         return Judged(mention, ruling, affected, resolution.subjects)
 
     def _repeated(self, judged: Sequence[Judged], exact: Mapping[Mention, Judged]) -> Mention | None:
@@ -112,7 +110,11 @@ class HopFindings:
         """The entry says outright that something goes, and the cluster may set it."""
         reading, settable = judged.mention.reading, self._resolutions[judged.mention].settable
         goes = not judged.mention.is_demanding or reading.effect == Effect.ANNOUNCES
-        return bool(settable) and (goes or bool(reading.complete and reading.effect == Effect.REMOVES))
+        return (
+            bool(settable)
+            and not judged.is_unhit
+            and (goes or bool(reading.complete and reading.effect == Effect.REMOVES))
+        )
 
     def _subjects_to_look_up(self, mention: Mention) -> list[Subject]:
         return self._rules.subjects_to_look_up(mention, self._resolutions[mention])

@@ -69,14 +69,19 @@ def _entries(release: Release) -> Iterator[_Entry]:
 def _keys(mention: Mention) -> list[str]:
     """Entries that agree share one of these."""
     reading, number = mention.reading, mention.finding.pull_request
-    keys = {"words": reading.words, "number": number, "names": " ".join(sorted(reading.names))}
+    keys = {
+        "words": reading.words,
+        "number": number,
+        "names": " ".join(sorted(reading.names)),
+        "title": mention.finding.title,
+    }
     return [mention.finding.id, *(f"{sort} {key}" for sort, key in keys.items() if key)]
 
 
 def _agree(one: Mention, other: Mention) -> bool:
     if (one.reading.effect == Effect.REVERTS) != (other.reading.effect == Effect.REVERTS):
         return False
-    if one.finding.id == other.finding.id:
+    if one.finding.id == other.finding.id or _is_part(one, other):
         return True
     fewer, more = sorted((_words(one), _words(other)), key=len)
     if len(fewer) < 2:
@@ -88,6 +93,14 @@ def _agree(one: Mention, other: Mention) -> bool:
     if all(scopes) and scopes[0].isdisjoint(scopes[1]):
         return False
     return one.reading.words == other.reading.words or _adds_little(one.reading, other.reading)
+
+
+def _is_part(one: Mention, other: Mention) -> bool:
+    """An item that is a finding of its own, and also what makes the list around it one."""
+    if len({(each.release, each.finding.component, each.finding.title) for each in (one, other)}) > 1:
+        return False
+    shorter, longer = sorted((" ".join(each.finding.description.split()) for each in (one, other)), key=len)
+    return bool(shorter) and shorter in longer
 
 
 def _is_paraphrase(one: Reading, other: Reading) -> bool:

@@ -37,7 +37,9 @@ def is_about_new_version(mention: Mention, resolution: Resolution, hop: HopEvide
     if not fates.isdisjoint(_ONE_VERSION) or not hop.added_versions.isdisjoint(reading.names):
         return True
     # A removal that names what no schema has, or what both keep, takes away more than a shape.
-    removes_a_name = reading.effect == Effect.REMOVES and (resolution.absent or resolution.settable)
+    removes_a_name = reading.effect == Effect.REMOVES and (
+        (resolution.absent and not reading.about_code) or resolution.settable
+    )
     # Wording alone will do where the entry names a kind that moves, or most kinds move.
     is_likely = resolution.kinds or 2 * len(hop.moved_kinds) >= len(hop.kinds)
     return bool(reading.about_shape and is_likely) and not removes_a_name

@@ -23,6 +23,10 @@ class Judged(NamedTuple):
     subjects: Sequence[Subject] = ()
 
     @property
+    def is_unhit(self) -> bool:
+        return self.affected is not None and self.affected.proved_none
+
+    @property
     def rank(self) -> tuple[int, bool, bool, bool]:
         """The least is the most pressing, and then the best to show."""
         mention, hits = self.mention, self.affected and self.affected.count
@@ -72,7 +76,8 @@ class Policy:
             **(vars(steps) | vars(finding) | resolved | ruling._asdict()),
             release=(self._host or release).text,
             type=shown.mention.type,
-            affected=shown.affected,
+            # Beside an entry that says more, finding nothing would read as a proof.
+            affected=None if shown.ruling.state == State.OPEN and shown.is_unhit else shown.affected,
             also=[each.telling for each in others.values()],
         )
 

@@ -89,11 +89,14 @@ def name_that_limits(clauses: list[Clause]) -> str | None:
 
 
 def proper_nouns(words: list[Word]) -> list[str]:
-    """They say no more only if they turn out to be kinds. One that says which controller is left out."""
+    """They must turn out to be kinds, unless they only say which controller, or since when."""
+    texts = ["", *(word.text for word in words), ""]
     nouns = (
         word.text.removesuffix("'s")
-        for word, after in zip(words, [*words[1:], *words[-1:]], strict=True)
-        if _is_proper_noun(word) and not after.text.startswith("controller")
+        for before, word, after in zip(texts, words, texts[2:], strict=False)
+        if _is_proper_noun(word)
+        and not after.startswith("controller")
+        and not (before in ("since", "in") and re.match(r"v?\d", after))
     )
     return list(dict.fromkeys(nouns))
 

@@ -117,4 +117,5 @@ def _preset_by_image(hop: HopEvidence) -> Preset | None:
 def _stock(hops: Sequence[HopEvidence]) -> Stock:
     kinds = {kind.partition(".") for hop in hops for kind in hop.kinds}
     groups = sorted({group for hop in hops for group in hop.groups})
-    return Stock(groups, hops[0].containers, sorted((group, kind) for kind, _, group in kinds))
+    own = sorted((group, kind) for kind, _, group in kinds)
+    return Stock(groups, hops[0].containers, own, later=[hop.end for hop in hops])

@@ -164,6 +164,13 @@ def test_no_other_kind_can_be_read(cluster, record):
         read(cluster, "default", **record)
 
 
+def test_discovery_leaves_out_what_comes_with_a_provider(control_plane, cluster, namespace):
+    bundled = deployment(namespace, "bundled", manager="example.com/azureserviceoperator:v2.9.0")
+    bundled["metadata"]["labels"] = {"cluster.x-k8s.io/provider": "infrastructure-azure"}
+    control_plane.apply(bundled)
+    assert "bundled" not in [record.name for _, record in discover(cluster, namespace).found]
+
+
 def test_discovery_knows_a_provider_by_its_chart_or_its_image(control_plane, cluster, namespace):
     control_plane.apply(
         instance(

@@ -118,7 +118,7 @@ def test_the_argo_cd_hook_runs_after_the_feed_and_fails_until_it_is_clear(contro
     control_plane.kubectl("create", "--dry-run=server", "--validate=strict", "-f", path)
     (container,) = job["spec"]["template"]["spec"]["containers"]
     control_plane.apply(widget_notes(NAMESPACE))
-    with Operator(kubeconfig, f"--namespace={NAMESPACE}"):
+    with Operator(kubeconfig):
         for target, code in (("v1.2.0", 1), ("v1.1.0", 0)):
             control_plane.apply(widget_feed(NAMESPACE, "capz", target))
             Feed(control_plane, NAMESPACE, "capz").ready()

@@ -39,8 +39,8 @@ class Workspace(ExitStack):
         self.scope, self.request = scope, request
         self._planned: list[_KnownFeed] = []
         self._beside: list[_KnownFeed] = []
-        self._progress = ProgressLine()
-        self.callback(self._progress.clear)
+        self.progress = ProgressLine()
+        self.callback(self.progress.clear)
         # Whichever context happens to be current may be another cluster, so it is not used unasked.
         self.uses_cluster = bool(scope.kubeconfig or scope.context)
 
@@ -67,7 +67,7 @@ class Workspace(ExitStack):
         spec = self.with_flags(spec)
         installed = start or stated_version(spec) or self._running_version(spec, file)
         self._planned.append(_KnownFeed(name, spec, file))
-        return SourceReading(name, spec, installed, self._open, self._progress.step)
+        return SourceReading(name, spec, installed, self._open, self.progress.step)
 
     def specs_beside(self, files: Sequence[FeedFile]) -> list[FeedSpec]:
         """Feeds that are not planned. One may say where the notes of a bundled provider are."""
@@ -136,7 +136,7 @@ class Workspace(ExitStack):
     def _network(self) -> "UserNetwork":
         from releasefeed.net.user_cache import user_network
 
-        return self.enter_context(user_network(self._progress.show))
+        return self.enter_context(user_network(self.progress.show))
 
     def _config_map(self, name: str, file: FeedFile | None) -> Mapping[str, bytes]:
         if file and (data := file.config_map(name)) is not None:

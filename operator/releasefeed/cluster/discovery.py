@@ -12,6 +12,7 @@ from releasefeed.cluster.installed import component_records, is_controller_of, o
 from releasefeed.cluster.records import (
     RECORD_KINDS,
     charts_of,
+    comes_with_a_provider,
     deployed_chart,
     images_of,
 )
@@ -59,7 +60,9 @@ def _records_of(preset: Preset, objects: dict[str, list[Json]]) -> Iterator[tupl
         wanted_chart = each.get("spec", {}).get("chart", {}).get("spec", {}).get("chart")
         if preset.chart and preset.chart in (deployed_chart(each).get("chartName"), wanted_chart):
             yield "HelmRelease", each
-    yield from (("Deployment", each) for each in objects["Deployment"] if is_controller_of(each, preset))
+    for each in objects["Deployment"]:
+        if is_controller_of(each, preset) and (preset.components or not comes_with_a_provider(each)):
+            yield "Deployment", each
     for each in objects["Application"]:
         if preset.chart in charts_of(each) or any(
             split_image(image)[0] == preset.image for image in images_of(each)

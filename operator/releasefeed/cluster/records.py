@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from releasefeed.api.feed import InstalledFrom
 from releasefeed.api.installation import OPERATOR_GROUP, OPERATOR_KINDS, Installation, Installer, split_image
 from releasefeed.api.model import Json
+from releasefeed.api.presets import preset_with
 from releasefeed.api.text import printable
 from releasefeed.api.versions import Version, parse_version, split_tag
 
@@ -48,7 +49,7 @@ def installation_in(kind: str, manifest: Json, component: str, version: Version 
     elif "argocd.argoproj.io/tracking-id" in marks:
         installer, namespace = Installer.ARGO_CD, ""
         name = marks["argocd.argoproj.io/tracking-id"].partition(":")[0]
-    elif "clusterctl.cluster.x-k8s.io" in marks:
+    elif "clusterctl.cluster.x-k8s.io" in marks and preset_with(component):
         installer = Installer.CLUSTERCTL
     contract = str(manifest.get("status", {}).get("contract", ""))
     return Installation(
@@ -59,6 +60,12 @@ def installation_in(kind: str, manifest: Json, component: str, version: Version 
         namespace=printable(namespace),
         name=printable(name),
     )
+
+
+def comes_with_a_provider(deployment: Json) -> bool:
+    """As a bundled controller does, or the cert-manager that clusterctl installs. Neither moves alone."""
+    labels = deployment["metadata"].get("labels", {})
+    return not labels.keys().isdisjoint({"clusterctl.cluster.x-k8s.io", "cluster.x-k8s.io/provider"})
 
 
 def containers_of(deployment: Json) -> list[Json]:

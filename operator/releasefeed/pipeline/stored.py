@@ -1,5 +1,6 @@
 """A plan's inputs from what the operator stored, with the evidence that a feed's status leaves out."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -26,6 +27,8 @@ from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.planner import no_installed_version
 
 _READERS = 4
+_FIRST_STATUS_SECONDS = 5
+_LONGEST_WAIT_SECONDS = 180
 
 
 def read_stored(feed: Feed, spec: FeedSpec, start: Version | None) -> PlanInputs:
@@ -47,12 +50,36 @@ def read_stored(feed: Feed, spec: FeedSpec, start: Version | None) -> PlanInputs
     )
 
 
+def settled_feeds(cluster: Cluster, namespace: str, progress: Callable[[str], None]) -> list[Feed]:
+    """The feeds of a namespace. Those just applied are waited for, while an operator works on them."""
+    began = time.monotonic()
+    while True:
+        feeds = [Feed(cluster, each) for each in cluster.items(path_of(API_VERSION, FEEDS, namespace))]
+        waited = time.monotonic() - began
+        busy = [feed for feed in feeds if _is_being_synced(feed, waited)]
+        if not busy or waited > _LONGEST_WAIT_SECONDS:
+            return feeds
+        progress(f"Waiting for the operator to read {', '.join(feed.name for feed in busy)}")
+        time.sleep(min(0.1 + waited / 10, 2))
+
+
+def _is_being_synced(feed: Feed, waited: float) -> bool:
+    status = feed.status
+    unchecked = status.upgrade.unchecked if status.upgrade else []
+    is_comparing = any(each.reason == UncheckedReason.CRDS_PENDING for each in unchecked)
+    if feed.is_suspended or (status.observed_generation == feed.generation and not is_comparing):
+        return False
+    if not status.operator_lease:
+        return waited < _FIRST_STATUS_SECONDS
+    return why_unattended(feed.cluster, status.operator_lease, feed.uid) is None
+
+
 def read_all_stored(
-    cluster: Cluster, namespace: str, adjust: Callable[[FeedSpec], FeedSpec]
+    feeds: Sequence[Feed], namespace: str, adjust: Callable[[FeedSpec], FeedSpec]
 ) -> tuple[list[Feed], list[PlanInputs], list[Unchecked]]:
-    """The feeds of a namespace that plan an upgrade, their inputs, and why any other is left out."""
+    """Those of the feeds that plan an upgrade, their inputs, and why any other is left out."""
     specs, invalid = [], []
-    for feed in (Feed(cluster, each) for each in cluster.items(path_of(API_VERSION, FEEDS, namespace))):
+    for feed in feeds:
         try:
             if (spec := resolve_spec(feed.manifest["spec"])).upgrade:
                 specs.append((feed, adjust(spec)))

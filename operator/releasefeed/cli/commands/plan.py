@@ -8,6 +8,7 @@ import click
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import FeedSpec
+from releasefeed.api.objects import DEFAULT_OPERATOR_NAMESPACE
 from releasefeed.api.order import JointPlan
 from releasefeed.api.plan import Plan, Verdict
 from releasefeed.api.resolve import resolve_spec
@@ -114,11 +115,13 @@ def _refuse_repeats(files: Sequence[FeedFile]) -> None:
 
 
 def _order_stored(workspace: Workspace) -> JointPlan:
-    from releasefeed.pipeline.stored import read_all_stored, view_of
+    from releasefeed.pipeline.stored import read_all_stored, settled_feeds, view_of
 
-    stored, feeds, invalid = read_all_stored(
-        workspace.cluster, workspace.namespace_of(None), workspace.with_flags
-    )
+    # `discover` puts feeds beside the operator, whichever namespace is current.
+    for namespace in (workspace.namespace_of(None), workspace.scope.namespace or DEFAULT_OPERATOR_NAMESPACE):
+        if found := settled_feeds(workspace.cluster, namespace, workspace.progress.show):
+            break
+    stored, feeds, invalid = read_all_stored(found, namespace, workspace.with_flags)
     # The order may take other hops than a feed's own, whose manifests the operator has not compared.
     readings = [workspace.reading(each.name, each.spec, each.installed, None) for each in feeds]
     plan = plan_together(feeds, readings, workspace.with_local_evidence(view_of(stored, feeds)))

@@ -65,6 +65,12 @@ def test_a_link_to_a_guide_that_was_read_is_dropped(fetch, widget):
     assert fetch(guides=[{"path": "migrations"}])["v1.1.0"].linked_guides is None
 
 
+def test_a_guide_to_a_series_is_read_whole_whatever_its_headings(fetch, widget):
+    widget.release("v1.1.0", FIX)
+    widget.write("guides/v1.1.md", "The `--zone` flag has been removed.\n\n## v1.1.1\n\nNothing more.\n")
+    assert len(fetch(guides=[{"path": "guides"}])["v1.1.0"].breaking_changes) == 1
+
+
 def test_a_contract_is_the_releases_own(fetch, widget, github):
     declared = {"v1.0.0": None, "v1.1.0": "v1beta1", "v1.1.1": "v1beta1", "v1.1.2": None, "v1.1.3": "v1beta2"}
     for tag, contract in declared.items():

@@ -18,7 +18,7 @@ from urllib.parse import quote, unquote, urlsplit
 import jwt
 
 from hack.testbed.forges.lookalike import LookAlike
-from hack.testbed.forges.repository import HostedRelease, Repository, blob_id
+from hack.testbed.forges.repository import HostedRelease, HostedRepository, blob_id
 from hack.testbed.forges.server import Request, Response, Server, as_bytes, json_response, redirect
 
 _REPOSITORY = re.compile(r"/(?:repos/(?P<name>[^/]+/[^/]+)|repositories/(?P<id>\d+))/(?P<rest>.*)")
@@ -98,7 +98,7 @@ class GitHubServer(LookAlike):
                 return self._tree(request, repository, "/".join(parts))
         return None
 
-    def _releases(self, request: Request, repository: Repository) -> Response:
+    def _releases(self, request: Request, repository: HostedRepository) -> Response:
         size = min(int(request.query.get("per_page", 30)), self.largest_page)
         if int(request.query.get("page", 1)) * size > self.most_results:
             return _error(422, f"Only the first {self.most_results} results are available.")
@@ -109,7 +109,7 @@ class GitHubServer(LookAlike):
             return _error(504, "We couldn't respond to your request in time.")
         return json_response([self._release_json(repository, release) for release in page], headers=headers)
 
-    def _release_json(self, repository: Repository, release: HostedRelease) -> dict:
+    def _release_json(self, repository: HostedRepository, release: HostedRelease) -> dict:
         return {
             "id": release.id,
             "tag_name": release.tag,
@@ -123,7 +123,7 @@ class GitHubServer(LookAlike):
             "assets": [self._asset_json(repository, release, name) for name in release.assets],
         }
 
-    def _asset_json(self, repository: Repository, release: HostedRelease, name: str) -> dict:
+    def _asset_json(self, repository: HostedRepository, release: HostedRelease, name: str) -> dict:
         content, asset_id = (
             as_bytes(release.assets[name]),
             release.id * 1000 + list(release.assets).index(name),
@@ -140,7 +140,7 @@ class GitHubServer(LookAlike):
             "browser_download_url": f"{self.downloads.url}/{download}",
         }
 
-    def _asset(self, request: Request, repository: Repository, asset_id: str) -> Response | None:
+    def _asset(self, request: Request, repository: HostedRepository, asset_id: str) -> Response | None:
         release_id, index = divmod(int(asset_id), 1000)
         release = next((each for each in repository.releases if each.id == release_id), None)
         if release is None or index >= len(release.assets):
@@ -150,7 +150,7 @@ class GitHubServer(LookAlike):
             return self.downloads.signed(release, name)
         return json_response(self._asset_json(repository, release, name))
 
-    def _contents(self, request: Request, repository: Repository, path: str) -> Response | None:
+    def _contents(self, request: Request, repository: HostedRepository, path: str) -> Response | None:
         ref = request.query.get("ref")
         content = repository.files(ref).get(path)
         if content is None:
@@ -167,7 +167,7 @@ class GitHubServer(LookAlike):
         return json_response(self._content_json(repository, ref, path, content) | inline)
 
     def _content_json(
-        self, repository: Repository, ref: str | None, path: str, content: bytes | None
+        self, repository: HostedRepository, ref: str | None, path: str, content: bytes | None
     ) -> dict:
         place = f"{quote(ref or 'main', safe='')}/{quote(path)}"
         signature = f"?token={secrets.token_hex(8)}" if repository.private else ""
@@ -182,7 +182,7 @@ class GitHubServer(LookAlike):
             "download_url": None if content is None else download,
         }
 
-    def _tree(self, request: Request, repository: Repository, root: str) -> Response | None:
+    def _tree(self, request: Request, repository: HostedRepository, root: str) -> Response | None:
         ref, folder = self._trees.get(root, (root, ""))
         entries = [
             {
@@ -195,7 +195,9 @@ class GitHubServer(LookAlike):
         tree = {"tree": entries[: self.most_in_tree], "truncated": len(entries) > self.most_in_tree}
         return json_response(tree) if entries else None
 
-    def _object_id(self, repository: Repository, ref: str | None, path: str, content: bytes | None) -> str:
+    def _object_id(
+        self, repository: HostedRepository, ref: str | None, path: str, content: bytes | None
+    ) -> str:
         if content is not None:
             return blob_id(content)
         tree_id = blob_id(repr((path, repository.tree(ref, path, recursive=True))).encode())

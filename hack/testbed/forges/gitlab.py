@@ -5,7 +5,7 @@ import re
 from urllib.parse import quote, unquote, urlsplit
 
 from hack.testbed.forges.lookalike import LookAlike
-from hack.testbed.forges.repository import HostedRelease, Repository, blob_id
+from hack.testbed.forges.repository import HostedRelease, HostedRepository, blob_id
 from hack.testbed.forges.server import Request, Response, as_bytes, json_response, redirect
 
 _PROJECT = re.compile(r"/api/v4/projects/(?P<project>[^/]+)/(?P<rest>.*)")
@@ -71,7 +71,7 @@ class GitLabServer(LookAlike):
             page, headers=headers | {"x-next-page": str(following), "x-total": str(len(items))}
         )
 
-    def _release_json(self, project: Repository, release: HostedRelease) -> dict:
+    def _release_json(self, project: HostedRepository, release: HostedRelease) -> dict:
         page = f"{self.url}/{project.name}/-/releases/{quote(release.tag, safe='')}"
         uploads = f"{self.url}/{project.name if self.is_old else f'-/project/{project.id}'}/uploads"
         links = [
@@ -94,7 +94,7 @@ class GitLabServer(LookAlike):
             "_links": {"self": page},
         }
 
-    def _upload(self, project: Repository, secret: str) -> Response | None:
+    def _upload(self, project: HostedRepository, secret: str) -> Response | None:
         contents = (content for release in project.releases for content in release.assets.values())
         return next((Response(body=as_bytes(each)) for each in contents if _secret(each) == secret), None)
 

@@ -2,26 +2,26 @@
 
 from urllib.parse import urlencode
 
-from hack.testbed.forges.repository import Repository
+from hack.testbed.forges.repository import HostedRepository
 from hack.testbed.forges.server import Request, Server
 
 
 class LookAlike(Server):
     def __init__(self, **options) -> None:
-        self.repositories: dict[str, Repository] = {}
+        self.repositories: dict[str, HostedRepository] = {}
         self.tokens: set[str] = set()  # the valid ones; each may read every repository
-        self.renamed: dict[str, Repository] = {}
+        self.renamed: dict[str, HostedRepository] = {}
         self.largest_page = 100
         super().__init__(**options)
 
-    def repository(self, name: str, *, private: bool = False) -> Repository:
-        return self.repositories.setdefault(name, Repository(name, private))
+    def repository(self, name: str, *, private: bool = False) -> HostedRepository:
+        return self.repositories.setdefault(name, HostedRepository(name, private))
 
     def rename(self, old: str, new: str) -> None:
         self.repositories[new] = self.renamed[old] = self.repositories.pop(old)
         self.repositories[new].name = new
 
-    def visible(self, name_or_id: str, token: str | None) -> Repository | None:
+    def visible(self, name_or_id: str, token: str | None) -> HostedRepository | None:
         found = self.repositories.get(name_or_id) or next(
             (each for each in self.repositories.values() if str(each.id) == name_or_id), None
         )

@@ -28,7 +28,7 @@ class HostedRelease:
 
 
 @dataclass
-class Repository:
+class HostedRepository:
     name: str
     private: bool = False
     releases: list[HostedRelease] = field(default_factory=list)  # in the order listed

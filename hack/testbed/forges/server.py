@@ -141,7 +141,7 @@ class _HttpServer(ThreadingHTTPServer):
     request_queue_size = 128
 
     def __init__(self, address, owner: Server, tls: ssl.SSLContext | None) -> None:
-        super().__init__(address, _Handler)
+        super().__init__(address, _PageHandler)
         self.owner = owner
         self.connections: set[socket.socket] = set()
         if tls:
@@ -154,7 +154,7 @@ class _HttpServer(ThreadingHTTPServer):
         self.server_address = self.socket.getsockname()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _PageHandler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 

@@ -87,7 +87,8 @@ def named(document: Document) -> list[Document]:
         document = replace(document, type=DocumentType.GUIDE)
         if (since := _FROM_VERSION.search(name)) and version_of(since[1]) == (version or likely):
             return [replace(document, since=since[1])]
-        if version is None and likely is None and (major := _MAJOR.search(name)):
+        version = version or likely
+        if version is None and (major := _MAJOR.search(name)):
             likely = version_of(f"v{major[1] or major[2]}.0")
     elif version and (both or _holds_a_series(name, version, document.read)):
         version, likely = None, version
@@ -118,7 +119,9 @@ def notes_among(files: Iterable[Document], *, any_suffix: bool = False) -> list[
 
 def guides_among(files: Iterable[Document], place: str) -> list[Document]:
     guides = [
-        each if each.type is DocumentType.UNKNOWN else replace(each, type=DocumentType.GUIDE)
+        replace(each, type=DocumentType.GUIDE, tag=each.tag or each.likely_tag)
+        if each.type is DocumentType.NOTES
+        else each
         for each in notes_among(files)
         if each.type is not DocumentType.INDEX
     ]
@@ -134,13 +137,7 @@ def _named_for_folders(files: list[Document]) -> Iterator[Document]:
     for file in files:
         path = PurePosixPath(file.path)
         is_page = (
-            _INDEX.fullmatch(path.stem)
-            and crowded[path.parent] == 1
-            and (
-                suggests_notes(str(path.parent))
-                or version_in_file_name(path.parent.name)
-                or _two_versions(path.parent.name)
-            )
+            _INDEX.fullmatch(path.stem) and crowded[path.parent] == 1 and _is_notes_name(path.parent.name)
         )
         yield replace(file, path=f"{path.parent}{path.suffix}") if is_page else file
 
@@ -157,7 +154,11 @@ def _is_text(path: str, any_suffix: bool) -> bool:
     name = PurePosixPath(path).name
     if name.lower().endswith(NOTES_SUFFIXES) or (any_suffix and not is_manifest(name)):
         return True
-    return not _suffix(name) and bool(suggests_notes(name) or version_in_file_name(name))
+    return not _suffix(name) and _is_notes_name(name)
+
+
+def _is_notes_name(name: str) -> bool:
+    return bool(suggests_notes(name) or version_in_file_name(name))
 
 
 def _may_hold_notes(file: Document) -> bool:

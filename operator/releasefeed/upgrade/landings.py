@@ -16,6 +16,8 @@ STEP = 10**10
 CORE_BEHIND = 10**5  # a provider arrives before the Cluster API that it was built against
 DETOUR = 1  # a hop that the feed's own plan does not take, and whose CRDs are not compared already
 
+_ENDS_TRIED = 25  # of the furthest and of the nearest in reach, which keeps the time linear
+
 
 @dataclass(frozen=True, slots=True)
 class Landing:
@@ -88,7 +90,8 @@ def cheapest_hops(landings: Sequence[Landing], *, by_ranges: bool) -> list[tuple
     best = [(0, len(landings) - 1)] * len(landings)
     for index in reversed(range(len(landings) - 1)):
         options = []
-        for end in range(landings[index].reach, index, -1):
+        ends = range(landings[index].reach, index, -1)
+        for end in [*ends[:_ENDS_TRIED], *ends[_ENDS_TRIED:][-_ENDS_TRIED:]]:
             options.append(
                 (hop_cost(landings[index], landings[end], by_ranges=by_ranges) + best[end][0], end)
             )

@@ -8,6 +8,7 @@ from releasefeed.net.addresses import Range
 from releasefeed.net.cache import Cache
 from releasefeed.net.client import Client
 from releasefeed.net.credentials import Credentials
+from releasefeed.net.downloads import Downloads
 from releasefeed.net.session import Session
 from releasefeed.net.urls import Url
 
@@ -29,7 +30,10 @@ class Network:
         self._cache = Cache(cache_dir, cache_bytes)
 
     def session(self, credentials: Credentials | None) -> Session:
-        return Session(self._client, self._cache, credentials, self._on_request)
+        downloads = Downloads(self._client, self._cache, credentials, self._on_request)
+        return Session(
+            downloads, self._cache.folder, authenticated=bool(credentials and credentials.authenticates)
+        )
 
     def quotas(self) -> Mapping[str, int]:
         """The requests left, by host."""

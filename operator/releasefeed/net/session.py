@@ -9,16 +9,14 @@ import re
 import shutil
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.limits import CRD_BYTES
-from releasefeed.net.cache import BodyHeaders, Cache, CacheEntry, key_of, writing_to
-from releasefeed.net.client import Client
+from releasefeed.net.cache import BodyHeaders, CacheEntry, key_of, writing_to
 from releasefeed.net.content import MediaType, WebResource
-from releasefeed.net.credentials import Credentials
 from releasefeed.net.downloads import Downloads, NoBody, is_settled
 from releasefeed.net.http_errors import cut_short
 from releasefeed.net.transport import too_large
@@ -34,17 +32,10 @@ _RECORD_BYTES = 32 * 1024
 class Session:
     """Safe to use from several threads."""
 
-    def __init__(
-        self,
-        client: Client,
-        cache: Cache,
-        credentials: Credentials | None,
-        on_request: Callable[[Url], None] | None,
-    ) -> None:
-        self.authenticated = bool(credentials and credentials.authenticates)
-        self.scratch = cache.folder
+    def __init__(self, downloads: Downloads, scratch: Path, *, authenticated: bool) -> None:
+        self.authenticated, self.scratch = authenticated, scratch
         self.may_be_cut = False  # a document came with nothing but the connection's end to mark its own
-        self._downloads = Downloads(client, cache, credentials, on_request)
+        self._downloads = downloads
         self._lock = threading.Lock()
         self._record: dict[str, str] = {}
         self._present: dict[WebResource, bool] = {}  # what was already asked for in this session

@@ -101,10 +101,11 @@ def notes_among(files: Iterable[Document], *, any_suffix: bool = False) -> list[
     last_resort: list[Document] = []
     for file in _named_for_folders(list(files)):
         stem, is_text = PurePosixPath(file.path).stem, _is_text(file.path, any_suffix)
-        is_other = _version(file.path) is None and bool(_NEVER_NOTES.fullmatch(stem))
-        if is_other or (_version(file.path) is None and _INDEX.fullmatch(stem)):
+        if (_NEVER_NOTES.fullmatch(stem) or _INDEX.fullmatch(stem)) and _version(file.path) is None:
             last_resort += named(file) if is_text else []
-            documents += [replace(file, type=DocumentType.INDEX)] if is_text and not is_other else []
+            documents += (
+                [replace(file, type=DocumentType.INDEX)] if is_text and _INDEX.fullmatch(stem) else []
+            )
         elif file.is_broken_link and _ALIAS.fullmatch(stem):
             continue
         elif is_text:
@@ -132,10 +133,10 @@ def guides_among(files: Iterable[Document], place: str) -> list[Document]:
 
 def _named_for_folders(files: list[Document]) -> Iterator[Document]:
     """upgrading/index.md is the page upgrading.md, unless it only leads to other pages in that folder."""
-    pages = [PurePosixPath(file.path) for file in files if _is_text(file.path, False)]
+    paths = [PurePosixPath(file.path) for file in files]
+    pages = (path for path in paths if "/" in str(path) and _is_text(path.name, False))
     crowded = Counter(parent for page in pages for parent in page.parents)
-    for file in files:
-        path = PurePosixPath(file.path)
+    for file, path in zip(files, paths, strict=True):
         is_page = (
             _INDEX.fullmatch(path.stem) and crowded[path.parent] == 1 and _is_notes_name(path.parent.name)
         )

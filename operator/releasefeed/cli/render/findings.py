@@ -61,7 +61,7 @@ def evidence_of(finding: Finding) -> str:
         lines.append(f"Impact: {finding.impact}")
     if finding.constraint and finding.constraint not in finding.description:
         lines.append(f"Now: `{shorten(finding.constraint, 400)}`")
-    if len(finding.renames) > 1:
+    if len(finding.renames) > 1 and finding.basis.from_notes:
         lines += [f"Renamed: `{rename.from_}` to `{rename.to}`" for rename in finding.renames]
     return "\n".join(lines).strip()
 

@@ -11,6 +11,7 @@ from releasefeed.cli.render.pages import Page
 
 _BRIEF_EVIDENCE = 240
 _BRIEF_OBJECTS = 5
+_LONGEST_COMPONENT = 60
 _WAIVED_BY_RELEASE = (
     UncheckedReason.NOTES_MISSING,
     UncheckedReason.NOTES_TRUNCATED,
@@ -98,12 +99,16 @@ def _id(finding: FullFinding) -> str:
     return f"{finding.id}, {finding.release}"
 
 
+def _adds_to_title(finding: FullFinding) -> bool:
+    return len(finding.component) <= _LONGEST_COMPONENT and finding.component not in finding.title
+
+
 def _write_briefly(page: Page, finding: FullFinding, verbose: bool) -> None:
     labels = [_id(finding), "Requirement" if finding.type == FindingType.REQUIREMENT else finding.basis]
-    labels += [finding.component] if finding.component not in finding.title else []
+    labels += [finding.component] if _adds_to_title(finding) else []
     has_more = finding.steps or long_evidence(finding) or is_move(finding)
     page.line(", ".join(labels) + ("; more under its hop" if has_more else ""))
-    page.text(finding.why or "")
+    page.text(finding.why[0].upper() + finding.why[1:] if finding.why else "")
     if not long_evidence(finding):
         page.text(finding.description if is_move(finding) else evidence_of(finding))
     if finding.affected and not is_move(finding):

@@ -137,12 +137,15 @@ class MarkdownPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self._inside_blocks: set[int] = set()  # the lines after which the page cannot end
+        self._open_item: tuple[int, str] | None = (
+            None  # where the text of the last list item ends, and its indent
+        )
 
     def heading(self, text: str, level: int, colour: str | None = None) -> None:
         self._block([f"{'#' * level} {_escaped(text)}"])
 
     def line(self, text: str) -> None:
-        self._block([_escaped(text)])
+        self._prose(_escaped(text))
 
     @contextmanager
     def section(self, title: str, level: int, *, folded: bool = False) -> Iterator[None]:
@@ -171,7 +174,7 @@ class MarkdownPage(Page):
 
     def link(self, url: str) -> None:
         is_web = url.startswith(("https://", "http://"))
-        self._block([f"<{quote(url, safe=':/?#&=%+,;~')}>" if is_web else _escaped(url)])
+        self._prose(f"<{quote(url, safe=':/?#&=%+,;~')}>" if is_web else _escaped(url))
 
     def code(self, text: str, language: str = "") -> None:
         lines = [printable(line) for line in text.splitlines()]
@@ -184,6 +187,16 @@ class MarkdownPage(Page):
 
     def bullet(self, text: str, mark: str = "-", *, strong: bool = False) -> None:
         self._lines.append(f"{self._indent}{mark} " + (f"**{_escaped(text)}**" if strong else _escaped(text)))
+        self._open_item = len(self._lines), self._indent + " " * (len(mark) + 1)
+
+    def _prose(self, line: str) -> None:
+        """Within a list item, lines follow each other as they do in a terminal. Two spaces break a line."""
+        if self._open_item == (len(self._lines), self._indent):
+            self._lines[-1] += "  "
+            self._lines.append(self._indent + line)
+            self._open_item = len(self._lines), self._indent
+        else:
+            self._block([line])
 
     def _block(self, lines: list[str]) -> None:
         self.gap()

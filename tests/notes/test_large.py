@@ -1,4 +1,9 @@
-"""Documents that are rendered in chunks, and those past the limit on entries."""
+"""Documents that are rendered in chunks, and those past a limit."""
+
+import itertools
+import re
+from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
@@ -54,3 +59,23 @@ def test_too_many_findings_and_releases_are_refused(monkeypatch, text):
     monkeypatch.setattr(budget, "MOST_FINDINGS", 10)
     with pytest.raises(FeedError, match="findings and releases"):
         read_notes(text)
+
+
+def test_one_huge_entry_is_refused():
+    with pytest.raises(FeedError, match="one entry of more than 1 MiB"):
+        read_notes("<p>" + "word " * 300_000, version="v1.0.0")
+
+
+def test_a_document_that_uses_up_its_processor_time_is_refused(monkeypatch):
+    monkeypatch.setattr(budget, "thread_time", itertools.count(step=4).__next__)
+    with pytest.raises(FeedError, match="processor time"):
+        read_notes("## Fixes\n- A leak.\n" * 5, version="v1.0.0")
+
+
+@pytest.mark.parametrize("line", ["- ```\n", "1. ~~~sh\n", "<!-- a\n"])
+def test_what_is_never_closed_is_searched_for_once(monkeypatch, line):
+    searches = []
+    monkeypatch.setattr(fences, "re", SimpleNamespace(compile=lambda p: searches.append(p) or re.compile(p)))
+    list(fences.chunks("\n" + line * 2000, str))
+    assert 0 < max(Counter(searches).values()) <= (2000 if "<!--" in line else 1)
+    assert searches.count("-->") <= 1

@@ -15,6 +15,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
+from releasefeed.api.limits import NOTES_BYTES
 from releasefeed.api.release import NotesState, Release
 from releasefeed.api.versions import Version, version_of
 from releasefeed.notes.classify.decision import Position
@@ -119,7 +120,7 @@ def read_guide(text: str, *, version: str, url: str = "", repository: str = "") 
 
 class _Notes:
     def __init__(self, text: str, url: str, repository: str) -> None:
-        self.budget = Budget()
+        self.budget = Budget(len(text))
         meter, rendering = Meter(self.budget), render(text)
         self.blocks = outline.with_labels_as_headings(read_blocks(rendering.html, meter))
         self.title, self.date = rendering.title, dates.front_matter_date(rendering.date)
@@ -145,7 +146,7 @@ class _Notes:
 
     def read(self, sections: list[Section], version: Version, place: Position) -> Release:
         # Reading a release again costs the document nothing more.
-        meter = Meter(Budget() if version in self._charged else self.budget)
+        meter = Meter(Budget(NOTES_BYTES) if version in self._charged else self.budget)
         self._charged.add(version)
         titles = [title for heading, title, _ in sections if title and heading and heading.names(version)]
         blocks = [block for section in sections for block in outline.nest(section.blocks)]

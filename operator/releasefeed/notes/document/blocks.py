@@ -85,7 +85,7 @@ def read_blocks(chunks: Iterable[str], meter: Meter) -> list[Block]:
             if tag == "li" and reader.row is None:
                 reader.item(content)
             else:
-                reader.read("p" if attributes.endswith("/") else tag, attributes, content)
+                reader.read(tag, attributes, content)
     reader.read("/table", "", "")
     return reader.stack[0].blocks
 

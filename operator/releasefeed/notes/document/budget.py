@@ -3,12 +3,12 @@
 from time import thread_time
 
 from releasefeed.api.errors import FeedError, Reason
-from releasefeed.api.limits import NESTING_LEVELS, NOTES_ENTRIES
+from releasefeed.api.limits import MIB, NESTING_LEVELS, NOTES_ENTRIES
 
 # A finding or a release takes five times the memory of an ordinary entry.
 MOST_FINDINGS = NOTES_ENTRIES // 5
-# Several times what the largest real notes take. Waiting for a processor does not count.
-MOST_SECONDS = 20.0
+# Nothing is charged while one entry is judged.
+LONGEST_ENTRY = MIB
 TOO_MANY = f"have more than {NOTES_ENTRIES:,} entries, or {MOST_FINDINGS:,} findings and releases"
 TOO_DEEP = f"nest lists, quotes or tags more than {NESTING_LEVELS} levels deep"
 
@@ -18,8 +18,10 @@ def too_large(fault: str) -> FeedError:
 
 
 class Budget:
-    def __init__(self) -> None:
-        self.entries, self.findings, self.seconds = NOTES_ENTRIES, MOST_FINDINGS, MOST_SECONDS
+    def __init__(self, characters: int) -> None:
+        self.entries, self.findings = NOTES_ENTRIES, MOST_FINDINGS
+        # Ten times what real notes take. Waiting for a processor does not count.
+        self.seconds = 10 + 3 * characters / MIB
 
 
 class Meter:
@@ -36,4 +38,4 @@ class Meter:
         if budget.entries < 0 or budget.findings < 0:
             raise too_large(TOO_MANY)
         if budget.seconds < 0:
-            raise too_large(f"take more than {MOST_SECONDS:.0f} s of processor time to read")
+            raise too_large("take more processor time to read than 10 s, and 3 s for each MiB")

@@ -23,7 +23,7 @@ from releasefeed.notes.classify.decision import (
 from releasefeed.notes.document import boilerplate
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.boilerplate import Boilerplate
-from releasefeed.notes.document.budget import Meter
+from releasefeed.notes.document.budget import LONGEST_ENTRY, Meter, too_large
 from releasefeed.notes.document.headings import (
     FLAGGING,
     Role,
@@ -127,7 +127,7 @@ class Entries:
             place = own = place._replace(role=Role.BREAKING)
         if not heading.children and place.role not in FLAGGING and not is_aside:
             return self._entry(topic, place)
-        if not is_aside and (body or not topics) and _is_one_change(topic, own) and judge(topic, own):
+        if not is_aside and (body or not topics) and _is_one_change(topic, own) and _judged(topic, own):
             self._found(topic, own)
             return self._visit_all(topics, place, title)
         role, name = (
@@ -149,7 +149,7 @@ class Entries:
 
     def _found(self, block: Block, place: Position) -> bool:
         """Records the entry's findings, and its children's. False if it is also an ordinary change."""
-        if verdict := judge(block, place):
+        if verdict := _judged(block, place):
             self._add(block, place, verdict)
         for child in block.children:
             inner = place.below(block, verdict)
@@ -170,6 +170,12 @@ class Entries:
     def _add(self, block: Block, place: Position, verdict: Classification) -> None:
         self._meter.charge(findings=1)
         self.findings.append(Entry(block, place, verdict))
+
+
+def _judged(entry: Block, place: Position) -> Classification | None:
+    if (sum(len(b.text) for b in entry.walk()) if entry.children else len(entry.text)) > LONGEST_ENTRY:
+        raise too_large("have one entry of more than 1 MiB")
+    return judge(entry, place)
 
 
 def _under(role: Role, title: str, place: Position) -> Position:

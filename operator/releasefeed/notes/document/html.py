@@ -1,16 +1,20 @@
 """Any HTML as well-formed HTML: lower-case tags, all of them closed, and only what a reader would see."""
 
 import re
+from collections.abc import Mapping
+from html import escape
 
 from lxml import etree
 
-from releasefeed.api.limits import NOTES_ENTRIES
+from releasefeed.api.limits import NESTING_LEVELS, NOTES_ENTRIES
 from releasefeed.api.text import printable
 from releasefeed.notes.document.budget import TOO_DEEP, TOO_MANY, too_large
 from releasefeed.notes.document.dialects import WARNING
 
 _UNSEEN = ("script", "style", "nav", "footer", "svg", "template", "title", "noscript", "textarea", "iframe")
-_CONTROL = re.compile(r"\W*+(?:copy|share|edit|menu|close|toggle|search|expand|collapse)\b.{0,20}$", re.I)
+_KEPT = ("href", "class", "role", "type", "start", "alt")
+_RENAMED = {"b": "strong", "button": "strong", "tt": "code"}
+_CONTROL = re.compile(r"(?i)(?:<[^>]*+>|\s)*+(?:copy|share|edit|menu|close|toggle|search|expand|collapse)\b")
 _DOCUMENT_END = re.compile(r"</(?:body|html)\b[^<>]*+>|<plaintext", re.I)
 # In Markdown, only a whole tag of a known element is one, so that a placeholder such as <name> stays.
 _NO_TAG = re.compile(
@@ -27,23 +31,45 @@ def from_markdown(html: str) -> str:
 
 
 def from_page(html: str) -> str:
-    if html.count("<") > 4 * NOTES_ENTRIES:
+    if html.count("<") + html.count("&") > 4 * NOTES_ENTRIES:
         raise too_large(TOO_MANY)
     lowered = html.lower()
     # What is never closed would hide all that follows it.
     for start, end in (("<!--", "-->"), *((f"<{tag}", f"</{tag}") for tag in _UNSEEN)):
         if lowered.rfind(start) > lowered.rfind(end) or lowered.count(f"{start}>") > lowered.count(end):
             html = re.sub(start, "<br ", html, flags=re.I)
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    root = etree.fromstring(f"<html><body>{_DOCUMENT_END.sub('', html)}".encode(), parser)
-    if parser.error_log.filter_from_fatals():
-        raise too_large(TOO_DEEP)
-    for element in root.xpath("//button | //tt | //*[@class or @role or @type]"):
-        if element.tag == "tt":
-            element.tag = "code"
-        elif element.tag == "button":
-            element.tag = "nav" if _CONTROL.match("".join(element.itertext())[:100]) else "strong"
-        elif element.tag in ("div", "aside", "section", "p") and WARNING.search(" ".join(element.values())):
-            element.tag, element.attrib["class"] = "blockquote", "warning"
-    etree.strip_elements(root, *_UNSEEN, with_tail=False)
-    return printable(etree.tostring(root, encoding="unicode")).replace("\xa0", " ")
+    writer = _Writer()
+    # The stubs demand every method that a target may have.
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=writer)  # type: ignore[call-overload]
+    etree.fromstring(f"<html><body>{_DOCUMENT_END.sub('', html)}".encode(), parser)
+    return printable("".join(writer.parts)).replace("\xa0", " ")
+
+
+class _Writer:
+    """Takes the parser's events. A tree would cost more, and quadratic time for a tag's attributes."""
+
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        # Each open element's name as written, and where it starts in `parts`.
+        self._open: list[tuple[str, int]] = []
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) > 3 * NESTING_LEVELS:
+            raise too_large(TOO_DEEP)
+        kept = "".join(f' {name}="{escape(attributes[name])}"' for name in _KEPT if name in attributes)
+        is_box = tag in ("div", "aside", "section", "p") and WARNING.search(kept)
+        name = "blockquote" if is_box else _RENAMED.get(tag, tag if tag.isalnum() else "span")
+        self._open.append((name, len(self.parts)))
+        self.parts.append(f"<{name}{kept if name not in ('strong', 'em') else ''}>")
+
+    def end(self, tag: str) -> None:
+        name, start = self._open.pop()
+        if tag in _UNSEEN or (tag == "button" and _CONTROL.match("".join(self.parts[start : start + 9]))):
+            del self.parts[start:]
+        elif tag not in ("br", "img"):
+            self.parts.append(f"</{name}>")
+
+    def data(self, text: str) -> None:
+        self.parts.append(escape(text))
+
+    def close(self) -> None: ...

@@ -11,7 +11,7 @@ from releasefeed.notes.document.release_headings import is_unreleased, release_h
 
 # The levels of lines that stand in for headings. They rank below real ones.
 RELEASE_LABEL, _SECTION_LABEL, _TOPIC_LABEL, _PART_LABEL = range(7, 11)
-_BOLD_LINE = re.compile(r"[^\w<]{0,6}(?::\w+: ?)?<(strong|b)>(?:(?!</?\1>).)*+</\1>[^\w<]{0,6}(?::\w+:)?")
+_BOLD_LINE = re.compile(r"[^\w<]{0,6}(?::\w+: ?)?<strong>(?:(?!</?strong>).)*+</strong>[^\w<]{0,6}(?::\w+:)?")
 _SHORT_LABEL = re.compile(r"[A-Z][\w/&-]*+(?: [\w/&-]++){0,2}:")
 _CAPITALS = re.compile(r"([A-Z][A-Z ]{3,40}S:)\n")
 _SENTENCE = re.compile(r"[.!?:;,]$|[.!?:] |^[a-z$]|://")

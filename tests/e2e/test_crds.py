@@ -40,10 +40,8 @@ def test_the_plan_names_the_object_that_is_hit_until_it_is_fixed(plane, new_feed
     feed.apply(spec).ready()
     (finding,) = findings_of(feed.sync()["upgrade"])
     assert (finding["release"], finding["state"]) == ("v1.1.0", "Open")
-    assert finding["affected"] == {
-        "count": 1,
-        "objects": [{"kind": old["spec"]["names"]["kind"], "namespace": namespace, "name": "west"}],
-    }
+    named = {"kind": old["spec"]["names"]["kind"], "namespace": namespace, "name": "west"}
+    assert finding["affected"] == {"count": 1, "objects": [named | {"fields": ["spec.role"]}]}
     assert f"{namespace}/west" in feed.command("plan").stdout
 
     plane.apply(instance(old, namespace, "west", spec={"role": "node"}))
@@ -74,7 +72,8 @@ def test_a_role_in_one_namespace_is_enough_to_name_its_objects(plane, new_feed, 
     )
     plane.apply(instance(old, feed.namespace, "west", spec={"role": "all"}))
     (finding,) = findings_of(feed.apply(spec).verdict("ActionRequired"))
-    assert (finding["affected"]["count"], "only namespace" in finding["affected"]["unproved"]) == (1, True)
+    forbidden = f"cannot list {old['metadata']['name']}: forbidden; grant that right"
+    assert (finding["affected"]["count"], finding["affected"]["unproved"]) == (1, forbidden)
 
 
 def test_notes_are_published_first_and_nothing_is_downloaded_twice(feed, github, publish):
@@ -97,7 +96,7 @@ def test_notes_are_published_first_and_nothing_is_downloaded_twice(feed, github,
         "v1.1.1": ("Compared", "v1.1.0"),
     }
     downloads = [each.path.split("/")[-2] for each in github.downloads.requests if "/download/" in each.path]
-    assert (downloads[:2], len(downloads)) == (["v1.0.0", "v1.1.1"], 4)
+    assert downloads == ["v1.0.0", "v1.1.1"]  # The other two assets have the same digests as these.
     before, github.downloads.requests = feed.resource_versions(), []
     feed.sync()
     assert (feed.resource_versions(), github.downloads.requests) == (before, [])

@@ -31,7 +31,7 @@ FINDINGS = [
             about("Kind", "Bundle"),
             about("Field", "spec.legacy", **FIELD),
             about("Field", "spec.size", affects="Unset", **FIELD),
-            about("Label", "a.test/tier"),
+            about("Label", "a.test/tier", kind="Widget"),
             about("APIVersion", f"{GROUP}/v1", kind="Bundle"),
         ]
     )

@@ -315,7 +315,7 @@ def test_subjects_get_the_same_answers_live_as_in_manifests(provider):
         (provider.about_field("spec.size", value="8"), "none"),
         (provider.about_field("spec.size", affects="Unset"), "none"),
         (about("APIVersion", f"{provider.group}/v0"), "none"),
-        (about("Annotation", "a.test/skip"), "none"),
+        (about("Annotation", "a.test/skip", kind="Widget"), "none"),
         (
             about("Label", "a.test/tier", kind="Widget"),
             {
@@ -334,6 +334,7 @@ def test_subjects_get_the_same_answers_live_as_in_manifests(provider):
         assert outcome(provider.examine(finding, stock=stock)) == answer, finding.subjects
         assert outcome(in_manifests(file, finding, stock)) == answer, finding.subjects
 
+    assert "not the provider's" in provider.examine(about("Annotation", "a.test/skip"), stock=stock).unproved
     provider.plane.kubectl("delete", "deployment", name, "-n", provider.namespace)
     assert (
         provider.examine(about("Flag", "--legacy"), stock=stock).unproved

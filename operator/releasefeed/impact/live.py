@@ -85,6 +85,10 @@ class _Survey:
                 lists += (
                     ObjectList(kind, version, self._scope) for version in _versions_to_list(asked, kind)
                 )
+        if not any(map(_is_cluster_api, examination.stock.groups)):
+            # Other controllers also read keys from Ingresses, Pods and the like, which are not listed.
+            anywhere = [each.question.tally for each in examination.keys if not each.subject.kind]
+            leave_unproved(anywhere, "objects of kinds that are not the provider's may have it too")
         # The classes come first, since they say which objects to keep.
         classes = [each for each in lists if (each.kind.group, each.kind.kind) == CLUSTER_CLASS]
         occupied = self._examine(classes) | self._examine([each for each in lists if each not in classes])
@@ -100,8 +104,7 @@ class _Survey:
         examination, objects = self._examination, self._objects
         groups = {*examination.stock.groups, *(group for group, _ in examination.kinds)}
         try:
-            of_cluster_api = {each for each in objects.crd_groups() if f".{each}".endswith(f".{CORE_GROUP}")}
-            found = objects.installed(sorted(groups | of_cluster_api))
+            found = objects.installed(sorted({*groups, *filter(_is_cluster_api, objects.crd_groups())}))
         except UnreadableError as error:
             _failed(examination.about_objects, error)
             # Someone whose rights end at a namespace can still be told which of their objects are hit.
@@ -193,6 +196,10 @@ class _Survey:
                 examination.record(ref, contents.answers)
                 for entry in contents.patches:
                     judge_patches(self._judge, ref, patches_of(entry), {})
+
+
+def _is_cluster_api(group: str) -> bool:
+    return f".{group}".endswith(f".{CORE_GROUP}")
 
 
 def _failed(tallies: Iterable[Tally], error: UnreadableError) -> None:

@@ -109,3 +109,21 @@ def test_a_guides_future_breaks_are_deprecations(corpus):
     path = corpus / "history/azure-service-operator/breaking-changes/breaking-changes-v2.17.0.md"
     counts = read_guide(path.read_text(), version="v2.17.0").counts
     assert (counts.breaking_changes, counts.migrations, counts.deprecations) == (1, 1, 2)
+
+
+def test_few_stable_releases_count_as_unread(corpus):
+    files = {
+        path: path.stem if path.stem.startswith("v") else None
+        for path in corpus.glob("history/**/*.md")
+        if path.parent.name in ("CHANGELOG", "releases") or path.stem == "CHANGELOG"
+        if path.stem.startswith(("v", "CHANGELOG"))
+    }
+    for labels in corpus.glob("labelled/*/labels.json"):
+        files[labels.with_name("notes.md")] = json.loads(labels.read_text())["version_from_name"]
+    releases = [
+        each for path, version in files.items() for each in read_notes(path.read_text(), version=version)
+    ]
+    stable = [release for release in releases if not release.prerelease]
+    unread = [release.version for release in stable if release.notes == "Missing"]
+    print(unread, "of", len(stable))
+    assert len(unread) <= 0.02 * len(stable)

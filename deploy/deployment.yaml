@@ -33,7 +33,7 @@ spec:
       containers:
         - name: manager
           # No image is published. docs/installing.md says how to build one and set it here.
-          image: releasefeed:0.1.0
+          image: releasefeed:0.2.0
           imagePullPolicy: IfNotPresent
           args:
             - run

@@ -6,13 +6,29 @@ from concurrent.futures import ThreadPoolExecutor
 
 from hack.bench.inputs import Inputs
 from hack.bench.measuring import Report, Timing, median, side_by_side, time_once
-from hack.bench.rig import Rig, running_rig
+from hack.bench.rig import WRITES, Rig, running_rig
 from hack.testbed.controlplane import wait_until
 from hack.testbed.feeds import API_VERSION, Feed, findings_of
 from hack.testbed.operator import NAMESPACE
-from hack.testbed.widget import FIX, as_asset, crd_with_roles, install_crds, instance
+from hack.testbed.widget import FIX, as_asset, breaking, crd, install_crds, instance
 
 _POSTERS = 16
+
+
+def _widget_crd(*roles: str) -> dict:
+    properties = {"role": {"type": "string", "enum": list(roles)}}
+    return crd(
+        "Widget", {"type": "object", "properties": properties, "x-kubernetes-preserve-unknown-fields": True}
+    )
+
+
+# One finding from the CRDs, and two from the notes whose subjects are looked up.
+_OLD_WIDGET = _widget_crd("node", "all")
+_WIDGET_NOTES = breaking(
+    "The annotation `widgets.example/pin` has been removed.",
+    "The label `widgets.example/tier` has been removed.",
+)
+_WIDGET_RELEASES = {"v1.0.0": (FIX, _OLD_WIDGET), "v1.1.0": (_WIDGET_NOTES, _widget_crd("node"))}
 
 
 def first_sync(inputs: Inputs, report: Report) -> None:
@@ -103,46 +119,60 @@ def large_crds(inputs: Inputs, report: Report) -> None:
 
 
 def impact(inputs: Inputs, report: Report) -> None:
-    report.heading("Impact over live objects, beside kubectl get -o json of them")
-    old, new = crd_with_roles("Widget", "node", "all"), crd_with_roles("Widget", "node")
-    for each in (old, new):
-        spec = each["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]
-        spec["x-kubernetes-preserve-unknown-fields"] = True
+    report.heading("Impact over live objects, subjects included, beside kubectl get -o json of them")
     folder = inputs.scratch / "widget"
     folder.mkdir()
+    for version, (notes, definition) in _WIDGET_RELEASES.items():
+        (folder / f"{version}.md").write_text(notes)
+        (folder / f"{version}.json").write_text(json.dumps(definition))
     with running_rig() as rig:
-        install_crds(rig.plane, old)
-        (feed,) = rig.publish(
-            NAMESPACE, [{}], crds=[{"asset": "crds.yaml"}], upgrade={"installed": {"version": "v1.0.0"}}
-        )
-        for version, definition in (("v1.0.0", old), ("v1.1.0", new)):
-            rig.github.repository(f"{NAMESPACE}/feed-0").release(version, FIX, assets=as_asset(definition))
-            (folder / f"{version}.md").write_text(FIX)
-            (folder / f"{version}.json").write_text(json.dumps(definition))
+        (feed,) = _widget_feeds(rig, 1)
         rig.seconds_until_ready([feed])
-        pools = [{"name": f"pool-{number}", "size": number, "zones": ["1", "2", "3"]} for number in range(10)]
         for first, count in ((0, 100), (100, 10_000)):
-            objects = [
-                instance(
-                    old,
-                    "default",
-                    f"widget-{number}",
-                    spec={"role": "node" if number % 10 else "all", "pools": pools},
-                )
-                for number in range(first, count)
-            ]
-            _post_all(rig, f"/apis/{objects[0]['apiVersion']}/namespaces/default/widgets", objects)
+            _post_widgets(rig, [_widget(number, is_hit=number % 10 == 0) for number in range(first, count)])
             ours, theirs = side_by_side(
                 rig.releasefeed("plan", "--notes", folder, "--crds", folder, "--from=v1.0.0", "-o", "json"),
                 rig.kubectl("get", "widgets", "-A", "-o", "json"),
             )
-            targets = (1, 2) if count > 100 else ()
-            assert findings_of(ours.json())[0]["affected"]["count"] == count // 10
+            targets = (2, 4) if count > 100 else ()
+            assert _hit_counts(ours.json()) == [count // 10] * 3
             report.ratio(f"plan, {count} objects", ours, theirs, *targets)
             synced = median([Timing(rig.request_round([feed]), rig.peak_megabytes) for _ in range(3)])
-            stored = Feed(rig.plane, NAMESPACE, "feed-0").get()["status"]["upgrade"]
-            assert findings_of(stored)[0]["affected"]["count"] == count // 10
+            assert (
+                _hit_counts(Feed(rig.plane, NAMESPACE, "feed-0").get()["status"]["upgrade"])
+                == [count // 10] * 3
+            )
             report.ratio(f"a requested sync, {count} objects", synced, theirs, *targets)
+
+
+def freshness(inputs: Inputs, report: Report) -> None:
+    report.heading("Keeping 200 verdicts fresh over 1,000 objects")
+    with running_rig() as rig:
+        feeds = _widget_feeds(rig, 200)
+        _post_widgets(rig, [_widget(number, is_hit=False) for number in range(1000)])
+        rig.apply(feeds)
+        rig.wait(feeds, lambda status: status.get("upgrade", {}).get("verdict") == "Clear")
+        wait_until(lambda: "Pending" not in rig.plane.kubectl("get", "providerreleases", "-A"), 300)
+        time.sleep(30)
+        ours = 'group="(releasefeed.dev|[a-z.]*cluster.x-k8s.io|apiextensions.k8s.io)"|resource="events"'
+        counters = (
+            ("apiserver_request_total", ours, WRITES),
+            ("apiserver_request_total", ours, 'verb="(GET|LIST)"'),
+            ("process_cpu_seconds_total",),
+        )
+        before = [rig.counted(*each) for each in counters]
+        time.sleep(60)
+        writes, reads, cpu = (
+            rig.counted(*each) - start for each, start in zip(counters, before, strict=True)
+        )
+        report.bound("a quiet minute: writes", writes, 0, "writes")
+        report.bound("a quiet minute: reads", reads, 100, "requests")
+        report.fact("a quiet minute: all of the API server's CPU", f"{cpu:.1f} s")
+        start = time.perf_counter()
+        _post_widgets(rig, [_widget(1000, is_hit=True)])
+        rig.wait(feeds, lambda status: status["upgrade"]["verdict"] == "ActionRequired")
+        report.bound("from a new object to the last verdict", time.perf_counter() - start, 60, "s")
+        report.bound("memory", rig.peak_megabytes, 200, "MB")
 
 
 def browsing(inputs: Inputs, report: Report) -> None:
@@ -193,3 +223,35 @@ def _post_all(rig: Rig, path: str, objects: list[dict]) -> float:
     with ThreadPoolExecutor(_POSTERS) as posters:
         list(posters.map(post_share, range(_POSTERS)))
     return time.perf_counter() - start
+
+
+def _widget_feeds(rig: Rig, count: int) -> list[dict]:
+    """Not yet applied. They are in the operator's namespace, so they examine all the others."""
+    install_crds(rig.plane, _OLD_WIDGET)
+    upgrade = {"installed": {"version": "v1.0.0"}}
+    feeds = rig.publish(NAMESPACE, [{}] * count, crds=[{"asset": "crds.yaml"}], upgrade=upgrade)
+    for feed in feeds:
+        repository = rig.github.repository(f"{NAMESPACE}/{feed['metadata']['name']}")
+        for version, (notes, definition) in _WIDGET_RELEASES.items():
+            repository.release(version, notes, assets=as_asset(definition))
+    return feeds
+
+
+def _widget(number: int, *, is_hit: bool) -> dict:
+    pools = [{"name": f"pool-{size}", "size": size, "zones": ["1", "2", "3"]} for size in range(10)]
+    spec = {"role": "all" if is_hit else "node", "pools": pools}
+    widget = instance(_OLD_WIDGET, "default", f"widget-{number}", spec=spec)
+    if is_hit:
+        widget["metadata"] |= {
+            "annotations": {"widgets.example/pin": ""},
+            "labels": {"widgets.example/tier": ""},
+        }
+    return widget
+
+
+def _post_widgets(rig: Rig, widgets: list[dict]) -> None:
+    _post_all(rig, f"/apis/{widgets[0]['apiVersion']}/namespaces/default/widgets", widgets)
+
+
+def _hit_counts(plan: dict) -> list[int]:
+    return [finding["affected"]["count"] for finding in findings_of(plan)]

@@ -17,6 +17,8 @@ from hack.testbed.forges.github import GitHubServer
 from hack.testbed.operator import RELEASEFEED, Operator, install
 from hack.testbed.tools import tool
 
+WRITES = 'verb="(POST|PUT|PATCH|APPLY|DELETE)"'
+
 
 class Rig:
     def __init__(self, plane: ControlPlane, github: GitHubServer) -> None:
@@ -98,16 +100,15 @@ class Rig:
         self.wait(feeds, lambda status: status.get("lastHandledRequest") == request)
         return time.perf_counter() - start
 
-    def release_writes(self) -> int:
-        """As the API server counts them."""
+    def release_writes(self) -> float:
+        return self.counted("apiserver_request_total", 'resource="providerreleases"', 'verb="(POST|PUT)"')
+
+    def counted(self, metric: str, *patterns: str) -> float:
+        """The sum of the API server's own samples of a metric whose labels match."""
         lines = self.plane.kubectl("get", "--raw", "/metrics").splitlines()
-        counters = (
-            line
-            for line in lines
-            if line.startswith("apiserver_request_total") and "providerreleases" in line
-        )
+        samples = (line for line in lines if re.match(rf"{metric}\b", line))
         return sum(
-            int(float(line.split()[-1])) for line in counters if re.search('verb="(POST|PUT|PATCH)"', line)
+            float(line.split()[-1]) for line in samples if all(re.search(each, line) for each in patterns)
         )
 
 

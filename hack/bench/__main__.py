@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hack.bench import live, offline
+from hack.bench import live, offline, order, whole_cluster
 from hack.bench.inputs import Inputs
 from hack.bench.measuring import Report
 from hack.testbed import REPOSITORY
@@ -15,8 +15,9 @@ from hack.testbed import REPOSITORY
 PARTS = {
     part.__name__: part
     for part in (
-        *(offline.parse, offline.diff, offline.plan),
-        *(live.first_sync, live.impact, live.browsing, live.growth, live.large_crds, live.failover),
+        *(offline.parse, offline.diff, offline.plan, order.order),
+        *(live.first_sync, live.impact, live.browsing, whole_cluster.plan_all),
+        *(live.growth, live.freshness, live.large_crds, live.failover),
     )
 }
 

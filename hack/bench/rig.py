@@ -78,9 +78,10 @@ class Rig:
 
     def wait(self, feeds: list[dict], holds: Callable[[dict], object]) -> None:
         waiting = {feed["metadata"]["name"] for feed in feeds}
-        path = f"/apis/{API_VERSION}/namespaces/{feeds[0]['metadata']['namespace']}/releasefeeds?watch=true"
+        path = f"/apis/{API_VERSION}/namespaces/{feeds[0]['metadata']['namespace']}/releasefeeds"
         with self.connect() as connection:
-            connection.request("GET", path, headers=self.headers)
+            # From the cache: with an old etcd, a watch that insists on the latest state can time out.
+            connection.request("GET", f"{path}?watch=true&resourceVersion=0", headers=self.headers)
             for line in connection.getresponse():
                 feed = json.loads(line)["object"]
                 assert condition(feed["status"]).get("status") != "False", feed["status"]

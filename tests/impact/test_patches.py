@@ -88,6 +88,15 @@ def test_patches_add_up_on_their_template(tmp_path, folder):
     }
 
 
+def test_past_the_limit_on_patches_nothing_is_proved(tmp_path, folder, monkeypatch):
+    monkeypatch.setattr("releasefeed.impact.patching._MOST_APPLICATIONS", 3)
+    clusters = [cluster({"name": f"name-{number}"}) for number in range(5)]
+    path = folder(
+        {"all.yaml": yaml.dump_all([BASE, cluster_class(adds(valueFrom={"variable": "name"})), *clusters])}
+    )
+    assert "too many patches" in in_manifests(path, names_limited(tmp_path, maxItems=5)).unproved
+
+
 def test_a_generated_name_passes_no_pattern(tmp_path, folder):
     holder = cluster_class(adds(valueFrom={"variable": "builtin.cluster.name"}))
     finding = names_limited(tmp_path, {"pattern": "^[^-]+$"})

@@ -17,7 +17,7 @@ from releasefeed.schemas.structure import canonical
 CORE_GROUP = "cluster.x-k8s.io"
 CLUSTER_CLASS, CLUSTER = (CORE_GROUP, "ClusterClass"), (CORE_GROUP, "Cluster")
 
-_ACTION = re.compile(r"\{\{-?\s*+([^{}]{0,2000}?)\s*-?\}\}")
+_ACTION = re.compile(r"\{\{([^{}]*+)\}\}")
 _VARIABLE = re.compile(r"\.([\w.]+)")
 # What repeats, branches or writes YAML can give a value any shape.
 _SHAPES = re.compile(r"\b(?:if|else|range|with|end|define|template|block|toYaml|toJson|n?indent)\b|:=")
@@ -83,7 +83,11 @@ def _judge_class(
             judge.judge_alone(holder, _resolved(operations, None), absent_target(group, version, kind))
         if any(templates):
             selected.append((operations, [each for found in templates for each in found]))
+    # Each Cluster's values are put into all the patches, at about the cost of one selection for 50 bytes.
+    cost = len(canonical([operations for operations, _ in selected])) // 50
     for variables in _variable_sets(spec, topologies) if selected else ():
+        if not judge.can_afford(cost):
+            return
         judge.judge(
             holder, (Patch(_resolved(operations, variables), targets) for operations, targets in selected)
         )
@@ -145,7 +149,7 @@ def _value_of(name: str, variables: Json | None) -> Any:
 
 def _rendered(template: str, variables: Json | None) -> Any:
     def substitute(action: re.Match[str]) -> str:
-        variable = _VARIABLE.fullmatch(action[1])
+        variable = _VARIABLE.fullmatch(action[1].strip("- \n"))
         value = _value_of(variable[1], variables) if variable else None
         return UNKNOWN_VALUE if value is None or isinstance(value, dict | list) else as_text(value)
 

@@ -162,9 +162,7 @@ def test_a_provider_object_of_the_cluster_api_operator(examine, finding, spec, f
         kind = {"kind": "InfrastructureProvider", "group": "operator.cluster.x-k8s.io", "version": "v1alpha2"}
         return widget(name, spec, namespace=namespace, **kind)
 
-    affected = examine(
-        finding, controller(), provider("widget", "providers"), provider("aws", "widget-system")
-    )
+    affected = examine(finding, controller(), provider("widget", "providers"), provider("aws", "providers"))
     assert outcome(affected) == {"widget": [f"spec.{field}"]}
 
 

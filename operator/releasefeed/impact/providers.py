@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from releasefeed.api.installation import component_name
+from releasefeed.api.installation import CORE_COMPONENT, component_name
 from releasefeed.api.presets import all_presets
 from releasefeed.api.subjects import Affects, SubjectType
 from releasefeed.components.arguments import Setting, as_text, same_value, settings_in
@@ -43,11 +43,7 @@ def answers_for_provider(matcher: ControllerMatcher, provider: ExaminedObject) -
     if not isinstance(spec, dict):
         return
     settings = list(_settings({key: spec[key] for key in spec if key not in _PATCH_FIELDS}, ("spec",)))
-    asked = {
-        each[0]: each[1]
-        for controller in _installed_by(provider, matcher)
-        for each in matcher.asked[controller]
-    }
+    asked = dict(each for one in _installed_by(provider, matcher) for each in matcher.asked.get(one, ()))
     for question, subject in asked.items():
         if question.affects is not Affects.SET or subject.name == ANY_FLAG:
             continue
@@ -62,20 +58,21 @@ def answers_for_provider(matcher: ControllerMatcher, provider: ExaminedObject) -
 
 
 def _installed_by(provider: ExaminedObject, matcher: ControllerMatcher) -> list[StockController]:
-    """By its preset, or else by the namespace that it installs into or its name."""
-    component, namespace = component_name(provider.kind, provider.ref.name), provider.ref.namespace
+    """By the namespace that it installs into, or else by its preset or its name."""
+    name, controllers = provider.ref.name, matcher.controllers
+    component = component_name(provider.kind, name)
     presets = [preset for preset in all_presets() if component in preset.components]
     deployments = {each.rpartition("/")[2] for preset in presets for each in preset.deployments}
-    if known := [each for each in matcher.controllers if each.stock.workload in deployments]:
-        known = [each for each in matcher.controllers if each.stock.namespace == namespace] or known
-    elif not deployments:
-        known = [
+    return (
+        [each for each in controllers if each.stock.namespace == provider.ref.namespace]
+        or [each for each in controllers if each.stock.workload in deployments]
+        # Every provider's image is named after the core.
+        or [
             each
-            for each in matcher.controllers
-            if each.stock.namespace == namespace
-            or provider.ref.name in (each.stock.workload + each.stock.image)
+            for each in controllers
+            if name != CORE_COMPONENT and name in each.stock.workload + each.stock.image
         ]
-    return [each for each in known if each in matcher.asked]
+    )
 
 
 def _settings(value: Any, path: FieldPath) -> Iterator[tuple[Setting, str, FieldPath]]:

@@ -81,6 +81,16 @@ def test_kubernetes_moves_only_when_a_step_waits_for_it():
     assert (plan.verdict, plan.open, plan.steps[1].verdict) == ("ActionRequired", 0, "Clear")
 
 
+def test_a_kubernetes_step_passes_once_its_requirement_is_acknowledged():
+    releases = [release("v1.0.0"), release("v1.1.0", kubernetes=">=1.30")]
+    plan = joint(feed("a", releases, acknowledged=[{"id": "cacc59e4"}]), kubernetes="v1.29.1")
+    assert (moves(plan), plan.verdict, plan.warnings) == (
+        ["ManagementKubernetes 1.30", "a v1.1.0"],
+        "Clear",
+        [],
+    )
+
+
 def test_a_minimum_within_the_running_minor_is_a_step_to_that_patch():
     releases = [release("v1.0.0"), release("v1.1.0", kubernetes=">=1.30.4")]
     assert moves(joint(feed("a", releases), kubernetes="v1.30.1")) == [

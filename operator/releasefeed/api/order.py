@@ -22,7 +22,7 @@ class OrderStep(Model):
     feed: str | None = Field(None, description="Provider only: the feed whose hop this is.")
     from_: str = Field(alias="from", description="The version before it; for workload clusters, the lowest.")
     to: str = Field(description="The version after it.")
-    verdict: Verdict = Field(description="Its hop's. A Kubernetes step is always ActionRequired.")
+    verdict: Verdict = Field(description="Its hop's. A Kubernetes step is ActionRequired until acknowledged.")
     why: str | None = Field(None, description="What it is needed for, or what it puts right.")
     objects: list[AffectedObject] | None = Field(None, description="The workload clusters to upgrade.")
     count: int | None = Field(None, description="How many they are, even where the list was cut.")

@@ -8,7 +8,7 @@ from releasefeed.api.order import Conflict, FeedSummary, JointPlan, OrderStep, S
 from releasefeed.api.plan import Plan, Unchecked, Verdict
 from releasefeed.api.planned import FindingType, FullFinding, State
 from releasefeed.upgrade.inputs import PlanInputs
-from releasefeed.upgrade.order import Move, Order
+from releasefeed.upgrade.order import Order, PlannedStep
 from releasefeed.upgrade.ordering.simulation import workloads_below
 from releasefeed.upgrade.planner import hop_of, make_plan
 from releasefeed.upgrade.requirements import minor_of
@@ -63,11 +63,11 @@ def _steps_of(name: str, plan: Plan) -> list[OrderStep]:
 def _in_order(order: Order, hops: Mapping[str, list[OrderStep]]) -> list[OrderStep]:
     waiting: dict[str, Iterator[OrderStep]] = {name: iter(steps) for name, steps in hops.items()}
     steps = [step for own in hops.values() for step in own if step.from_ == step.to]
-    for move in order.moves:
-        if move.action == StepAction.PROVIDER:
-            steps.append(_together([next(waiting[name]) for name in move.feeds]))
+    for planned in order.steps:
+        if planned.action == StepAction.PROVIDER:
+            steps.append(_together([next(waiting[name]) for name in planned.feeds]))
         else:
-            steps.append(_kubernetes_step(move))
+            steps.append(_kubernetes_step(planned))
     return steps
 
 
@@ -89,16 +89,16 @@ def _together(steps: list[OrderStep]) -> OrderStep:
     return step
 
 
-def _kubernetes_step(move: Move) -> OrderStep:
+def _kubernetes_step(planned: PlannedStep) -> OrderStep:
     step = OrderStep(
-        action=move.action,
-        from_=minor_of(move.start),
-        to=move.end.text,
-        verdict=Verdict.ACTION_REQUIRED,
-        why=move.why,
+        action=planned.action,
+        from_=minor_of(planned.start),
+        to=planned.end.text,
+        verdict=Verdict.CLEAR if planned.is_acknowledged else Verdict.ACTION_REQUIRED,
+        why=planned.why,
     )
-    if move.action == StepAction.WORKLOAD_KUBERNETES:
-        older = workloads_below(move.cluster, move.end)
+    if planned.action == StepAction.WORKLOAD_KUBERNETES:
+        older = workloads_below(planned.cluster, planned.end)
         step.objects, step.count = older.objects, older.count
         step.preparations = [Step(text="Upgrade each cluster's control plane first, and then its machines.")]
         command = "kubectl get clusters.cluster.x-k8s.io,machines.cluster.x-k8s.io -A"

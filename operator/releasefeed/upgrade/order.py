@@ -20,19 +20,20 @@ from releasefeed.upgrade.requirements import RequirementKind, shortfall, state_o
 
 
 @dataclass(frozen=True)
-class Move:
+class PlannedStep:
     action: StepAction
     start: Version
     end: Version
-    cluster: ClusterFacts  # as the move finds it
+    cluster: ClusterFacts  # as the step finds it
     feeds: tuple[str, ...] = ()  # the one that moves, and then those that move with it
     why: str | None = None
+    is_acknowledged: bool = False  # all the requirements that a Kubernetes step is for
 
 
 @dataclass
 class Order:
-    cluster: ClusterFacts  # once all moves are made
-    moves: list[Move] = field(default_factory=list)
+    cluster: ClusterFacts  # after the last step
+    steps: list[PlannedStep] = field(default_factory=list)
     ordered: set[str] = field(default_factory=set)  # the feeds whose hops it settles
     broken: list[str] = field(default_factory=list)
     conflict: Conflict | None = None
@@ -43,10 +44,10 @@ class Order:
         """A feed's inputs with this order's hops. Where there is no order, it keeps its own."""
         if inputs.name not in self.ordered:
             return replace(inputs, cluster=self.cluster)
-        own = [move for move in self.moves if inputs.name in move.feeds]
-        clusters = [move.cluster for move in own] or [self.cluster]
+        own = [step for step in self.steps if inputs.name in step.feeds]
+        clusters = [step.cluster for step in own] or [self.cluster]
         return replace(
-            inputs, cluster=clusters[0], hop_ends=[move.end for move in own], hop_clusters=clusters
+            inputs, cluster=clusters[0], hop_ends=[step.end for step in own], hop_clusters=clusters
         )
 
 
@@ -109,7 +110,7 @@ class _Replay:
 
     def _hop(self, names: list[str], start: Version, end: Landing) -> None:
         order = self._order
-        order.moves.append(Move(StepAction.PROVIDER, start, end.version, order.cluster, tuple(names)))
+        order.steps.append(PlannedStep(StepAction.PROVIDER, start, end.version, order.cluster, tuple(names)))
         order.cluster = after_hop(order.cluster, self._members.components[names[0]], end)
 
     def _upgrade(
@@ -118,12 +119,13 @@ class _Replay:
         order, state = self._order, state_of(self._order.cluster)
         is_of_workloads = action == StepAction.WORKLOAD_KUBERNETES
         kind = RequirementKind.WORKLOAD_MIN if is_of_workloads else RequirementKind.KUBERNETES_MIN
-        reasons = (
-            f"{member.describe(landing)} {minimum}"
+        reasons = [
+            (self._members.is_acknowledged(member, minimum), f"{member.describe(landing)} {minimum}")
             for member, landing in arrivals
             if (minimum := landing.needs.by_kind.get(kind)) and shortfall(minimum, state)
-        )
-        order.moves.append(Move(action, start, end, order.cluster, why=next(reasons, None)))
+        ]
+        is_acknowledged, why = min(reasons, key=lambda reason: reason[0], default=(False, None))
+        order.steps.append(PlannedStep(action, start, end, order.cluster, (), why, is_acknowledged))
         if is_of_workloads:
             order.cluster = after_workloads(order.cluster, end)
         else:

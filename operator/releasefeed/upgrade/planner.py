@@ -59,10 +59,10 @@ def with_unchecked(plan: Plan, unchecked: Sequence[Unchecked]) -> Plan:
     plan = plan.model_copy(update={"unchecked": [*unchecked, *plan.unchecked]})
     concerned = {hop_of(plan, each) for each in plan.unchecked}
     plan.hops = [
-        hop.model_copy(update={"verdict": _doubted(hop.verdict, bool(concerned & {index, None}))})
+        hop.model_copy(update={"verdict": _allowing_for(hop.verdict, bool(concerned & {index, None}))})
         for index, hop in enumerate(plan.hops)
     ]
-    plan.verdict = _doubted(plan.verdict, bool(plan.unchecked))
+    plan.verdict = _allowing_for(plan.verdict, bool(plan.unchecked))
     return plan
 
 
@@ -82,7 +82,7 @@ def no_installed_version(message: str) -> Unchecked:
 NO_INSTALLED_VERSION = no_installed_version("there is no installed version; set spec.upgrade.installed")
 
 
-def _doubted(verdict: Verdict | None, is_unchecked: bool) -> Verdict:
+def _allowing_for(verdict: Verdict | None, is_unchecked: bool) -> Verdict:
     return Verdict.worst([verdict or Verdict.UNKNOWN, *([Verdict.UNKNOWN] if is_unchecked else [])])
 
 
@@ -124,7 +124,8 @@ class _Planner:
         plan.verdict = Verdict.ACTION_REQUIRED if plan.open else passing
         plan.next = route.hops[0][1].text if route.hops else None
         self._describe_installed()
-        plan.warnings += self._acknowledged.unused(route.installed, route.target)
+        if inputs.hop_ends is None:  # Other hops than the feed's own may have no use for one that it needs.
+            plan.warnings += self._acknowledged.unused(route.installed, route.target)
 
     def _unchecked_notes(self) -> list[Unchecked]:
         inputs, route = self._inputs, self._route

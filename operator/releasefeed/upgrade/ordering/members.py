@@ -37,6 +37,12 @@ class Members:
             (each.cluster for each in feeds if each.cluster != ClusterFacts()), ClusterFacts()
         )
         self._feeds = {each.name: replace(each, cluster=self.cluster) for each in feeds}
+        self._acknowledged = {
+            (feed.name, each.id)
+            for feed in feeds
+            if feed.spec.upgrade
+            for each in feed.spec.upgrade.acknowledged
+        }
         self.components = {each.name: _components(each) for each in feeds}
         self.bundled = {each.name: host for each in feeds if (host := self._host_of(each))}
         routes = {name: route_of(each) for name, each in self._feeds.items() if name not in self.bundled}
@@ -171,36 +177,29 @@ class Members:
             if self._routes[name].installed < core and core in stability_of(self._feeds[name].releases)
         ]
 
-    def without_acknowledged(self) -> tuple[Member | None, list[Member]]:
-        """The core and the providers, less the requirements that their feeds or the core's acknowledge."""
-        acknowledged = {
-            (name, each.id)
-            for name, inputs in self._feeds.items()
-            for each in (inputs.spec.upgrade.acknowledged if inputs.spec.upgrade else [])
-        }
-        last = self.core and self.core.landings[-1]
-        final = last and with_core(ClusterState(), last.version, last.needs.contract)
+    def is_acknowledged(self, member: Member, requirement: Requirement) -> bool:
+        """By its own feed, or by the core's as a provider that the core's target leaves behind."""
+        ids = [(member.name, id_of(requirement))]
+        if self.core and requirement.kind.is_on_core:
+            target = self.core.landings[-1]
+            final = with_core(ClusterState(), target.version, target.needs.contract)
+            ids += [
+                (self.core.name, finding_id(left_behind(component, requirement, final)[0].lower()))
+                for component in self.components.get(member.name, [member.name])
+            ]
+        return not self._acknowledged.isdisjoint(ids)
 
-        def is_acknowledged(member: Member, requirement: Requirement) -> bool:
-            ids = [(member.name, id_of(requirement))]
-            if self.core and final and requirement.kind.is_on_core:
-                ids += [
-                    (self.core.name, finding_id(left_behind(component, requirement, final)[0].lower()))
-                    for component in self.components.get(member.name, [member.name])
-                ]
-            return not acknowledged.isdisjoint(ids)
+    def without_acknowledged(self) -> tuple[Member | None, list[Member]]:
+        """The core and the providers, less the requirements that are acknowledged."""
 
         def relaxed(member: Member) -> Member:
-            return Member(
-                member.name,
-                [
-                    _with(
-                        landing,
-                        [each for each in landing.needs.requirements if not is_acknowledged(member, each)],
-                    )
-                    for landing in member.landings
-                ],
-            )
+            landings = [
+                _with(
+                    each, [need for need in each.needs.requirements if not self.is_acknowledged(member, need)]
+                )
+                for each in member.landings
+            ]
+            return Member(member.name, landings)
 
         return self.core and relaxed(self.core), [*map(relaxed, self.providers)]
 

@@ -56,9 +56,8 @@ class PlanRequest:
             "a FEED in the cluster does not go with --provider or --notes": (
                 self.feed and self.needs_no_operator and not self.filename
             ),
-            "--crds and --kubernetes-version go with -f, --git-diff, --provider or --notes": (
-                not self.needs_no_operator and (self.crds or self.kubernetes_version)
-            ),
+            "--crds goes with -f, --git-diff, --provider or --notes": self.crds
+            and not self.needs_no_operator,
             "only one input can be standard input": (
                 [self.filename, self.notes, self.base, self.manifests].count("-") > 1
             ),

@@ -68,7 +68,7 @@ def _clusterctl(upgrade: _Upgrade) -> None:
     core = version_of(hop.version) if preset and preset.core else upgrade.core
     which = f"clusterctl {core}" if core else "the clusterctl of the Cluster API version that runs"
     text = f"Use {which}, with the variables of `clusterctl init` exported again."
-    if cert_manager := _cert_manager(upgrade):
+    if preset and preset.core and (cert_manager := _cert_manager(upgrade)):
         text += f" It first moves a cert-manager that it installed to {cert_manager}."
     hop.preparations += [Step(text=text), *_added_by_hand(upgrade), *(preset.before if preset else [])]
     typed = sorted(
@@ -111,7 +111,7 @@ def _cert_manager(upgrade: _Upgrade) -> str | None:
         and release.semver <= end
         and (release.semver.series == end.series or not release.semver.is_patch)
     }
-    return stated[max(stated)] if stated and upgrade.preset and upgrade.preset.core else None
+    return stated[max(stated)] if stated else None
 
 
 def _cluster_api_operator(upgrade: _Upgrade) -> None:

@@ -66,7 +66,7 @@ class Version:
         return any(self.numbers[2:])
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32768)
 def parse_version(text: str) -> Version | None:
     match = _VERSION.fullmatch(text)
     if not match:

@@ -71,13 +71,12 @@ def bundled_moves(
     )
     moves = []
     for preset in presets:
-        bumps = _bumps(releases, preset)
+        # Earlier series are not always at hand, and the answer must not depend on that.
+        bumps = [bump for bump in _bumps(releases, preset) if bump[0].series >= start.series]
         before, after = _lineage(bumps, start), _lineage(bumps, end)
         if added := [bump for version, bump in after if version > start]:
             # A patch of the starting series may have moved it further than the next x.y.0 says.
-            patched = [bump.to for version, bump in before if version.series == start.series]
-            stated = [bump.from_ for bump in added[:1] if bump.from_]
-            old = next(iter(patched[-1:] + stated + [bump.to for _, bump in before[-1:]]), "")
+            old = before[-1][1].to if before else added[0].from_
             if (parse_version(old) or old) != (parse_version(added[-1].to) or added[-1].to):
                 moves.append(BundledProvider(name=preset.name, from_=old, to=added[-1].to))
     return moves

@@ -29,9 +29,13 @@ _FLAGS = {
     "host": "--webhook-host",
     "insecureDiagnostics": "--insecure-diagnostics",
     "leaderElect": "--leader-elect",
+    "leaseDuration": "--leader-elect-lease-duration",
     "maxConcurrentReconciles": "--max-concurrent-reconciles",
     "port": "--webhook-port",
     "profilerAddress": "--profiler-address",
+    "renewDeadline": "--leader-elect-renew-deadline",
+    "resourceName": "--leader-election-id",
+    "retryPeriod": "--leader-elect-retry-period",
     "syncPeriod": "--sync-period",
     "verbosity": "--v",
 }

@@ -70,6 +70,8 @@ def test_an_entry_about_one_thing_hits_only_those_who_set_it(tmp_path, entry, hi
         "`spec.size` now requires `spec.size`",
         "Validate that `spec.legacy` is set",
         "Stop using `legacy` in controllers",
+        "widgetctl: An upgrade now needs cert-manager",
+        "CLI: Rename the timeout flags",
         "Switch to `spec.diskType`",
         "Widgets without `legacy` now get a second disk",
         "Widgets that set `legacy` keep their disks, and all others lose them",
@@ -139,6 +141,11 @@ def test_a_go_name_that_is_also_a_field_is_a_field(tmp_path):
 def test_a_preset_names_the_components_that_its_manifest_does_not_hold(tmp_path, image, state):
     upgrade = Upgrade(tmp_path, breaking("CAPD: Drop the old backend"), old=[crd(), controller(image=image)])
     assert only(upgrade.findings(STOCK)).state == state
+
+
+def test_a_kind_that_is_now_required_hits_those_who_have_none(tmp_path):
+    upgrade = Upgrade(tmp_path, breaking("A `Gear` is now required"), old=[crd(), crd(kind="Gear")])
+    assert upgrade.plan([widget()]).verdict == "ActionRequired"
 
 
 def test_a_field_of_another_kind_is_not_meant(tmp_path):

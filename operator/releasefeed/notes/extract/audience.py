@@ -40,7 +40,8 @@ _GO_IDENTIFIER = re.compile(
     r"|\S+(?:Func|Tracker|Reconciler|Scope|Client|Helper|Builder|\(\))|[a-z][\w/]*\.[A-Z]\w+"
 )
 _CODE_NOUN = re.compile(r"(?:[a-z0-9][A-Z]\w*+`? (?:method|function|struct|interface|predicate|helper)s?\b)")
-_TOOL = re.compile(r"(?i)(?!kube|etcd|sys|cri|journal)[a-z0-9]{2,20}(?:ctl|adm)|cli")
+_TOOL = re.compile(r"(?i)(?!kube|etcd|sys|cri|journal)[a-z0-9]{2,20}(?:ctl|adm)")
+_REACHES_THE_CLUSTER = re.compile(r"(?i)upgrad|\bIAM\b|cloudformation")
 _SCHEMA_RULE = re.compile(
     r"(?i)\bmarkers?\b|\b(?:min|max)(?:imum=|items|length|properties)|\bCRD validation|\bour CRDs\b"
 )
@@ -116,7 +117,8 @@ def _is_about_shape(finding: Finding, reading: Reading, text: str, words: list[W
 
 def _is_for_the_tool(finding: Finding, reading: Reading, words: list[Word]) -> bool:
     """Its heading, all its labels or its first word are the tool."""
-    if any(word.text in ("IAM", "CloudFormation") for word in words):
+    # What the tool now does or needs at an upgrade, or grants a controller, concerns whoever runs it.
+    if _REACHES_THE_CLUSTER.search(finding.description) and reading.effect != Effect.REMOVES:
         return False
     first = next((word.text for word in words if word.mark is not Mark.ARTICLE), "")
     heading = [] if finding.component in reading.scopes else [finding.component]

@@ -26,7 +26,13 @@ _EFFECTS = {
     ManifestChange.FIELD_REQUIRED: Effect.REQUIRES,
     ManifestChange.VARIABLE_REQUIRED: Effect.REQUIRES,
 }
-_LIMITS = (ManifestChange.LIMIT_TIGHTENED, ManifestChange.PATTERN_CHANGED, ManifestChange.RULE_ADDED)
+_LIMITS = (
+    ManifestChange.LIMIT_TIGHTENED,
+    ManifestChange.PATTERN_CHANGED,
+    ManifestChange.RULE_ADDED,
+    ManifestChange.ENUM_NARROWED,
+    ManifestChange.FIELD_REQUIRED,
+)
 _SETTINGS = (SubjectType.FLAG, SubjectType.FEATURE_GATE)
 _MOST_SETTINGS = 50
 # Room for a verb, a noun and a value.

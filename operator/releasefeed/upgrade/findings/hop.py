@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from releasefeed.api.affected import Affected
 from releasefeed.api.finding import Finding
+from releasefeed.api.ids import digest
 from releasefeed.api.planned import FullFinding, Ground, State
 from releasefeed.api.presets import Preset
 from releasefeed.api.reading import Effect
-from releasefeed.api.subjects import ResolvedName, Subject
+from releasefeed.api.subjects import ResolvedName
 from releasefeed.api.text import shorten
 from releasefeed.upgrade.findings.evidence import HopEvidence
 from releasefeed.upgrade.findings.exact import ExactFindings
@@ -34,13 +35,17 @@ class HopFindings:
         self._hop, self._changes, self._rules = hop, changes, rules
         self._resolutions = {each: resolve(each, names) for change in changes for each in change.coming}
         self._exact = ExactFindings(hop)
+        # Entries with the same subjects share one id, and so one lookup.
+        self._questions = {
+            mention: Finding(id=digest([each.to_json() for each in subjects]), title="", subjects=subjects)
+            for mention, resolution in self._resolutions.items()
+            if (subjects := rules.subjects_to_look_up(mention, resolution))
+        }
 
     def to_look_up(self) -> Iterator[Finding]:
         yield from (each.finding for each in self._hop.exact)
         yield from (to_look_up(each.finding) for each in self._hop.moves)
-        for mention in (each for change in self._changes if not change.installed for each in change.coming):
-            if subjects := self._subjects_to_look_up(mention):
-                yield mention.finding.model_copy(update={"id": self._key(mention), "subjects": subjects})
+        yield from self._questions.values()
 
     def planned(
         self, affected: Mapping[str, Affected], policy: Policy, preset: Preset | None
@@ -55,7 +60,7 @@ class HopFindings:
             if settled := self._settled(change):
                 findings.append(policy.planned([Judged(each, settled) for each in change.coming]))
                 continue
-            judged = [self._judged(each, affected.get(self._key(each))) for each in change.coming]
+            judged = [self._judged(each, affected) for each in change.coming]
             if host := self._repeated(judged, exact) or self._move_of(judged):
                 repeats[host].append(change.coming)
             else:
@@ -77,8 +82,9 @@ class HopFindings:
             return advisory(Ground.REVERTED, f"reverted in {reverted[0]}: {shorten(reverted[1].text, 160)}")
         return None
 
-    def _judged(self, mention: Mention, affected: Affected | None) -> Judged:
-        resolution = self._resolutions[mention]
+    def _judged(self, mention: Mention, answers: Mapping[str, Affected]) -> Judged:
+        resolution, question = self._resolutions[mention], self._questions.get(mention)
+        affected = answers.get(question.id) if question else None
         ruling = self._rules.rule_on(mention, resolution, affected)
         return Judged(mention, ruling, affected, resolution.subjects)
 
@@ -115,10 +121,3 @@ class HopFindings:
             and not judged.is_unhit
             and (goes or bool(reading.complete and reading.effect == Effect.REMOVES))
         )
-
-    def _subjects_to_look_up(self, mention: Mention) -> list[Subject]:
-        return self._rules.subjects_to_look_up(mention, self._resolutions[mention])
-
-    def _key(self, mention: Mention) -> str:
-        """One entry can have other subjects in another hop, or as another type of finding."""
-        return f"{mention.finding.id} {mention.type} {mention.finding.audience} {self._hop.end}"

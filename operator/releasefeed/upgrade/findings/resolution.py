@@ -53,6 +53,8 @@ def is_only_read(subject: Subject) -> bool:
 
 def resolve(mention: Mention, known: Mapping[str, ResolvedName]) -> Resolution:
     reading, result = mention.reading, Resolution()
+    if mention.finding.truncated:
+        result.uncertain.append("what was cut for size")
     worded = {subject.name: subject for subject in mention.finding.subjects}
     kinds = {kind for name in (*reading.names, *reading.proper_nouns) for kind in _kinds(known.get(name))}
     result.kinds = kinds.union(*(_kinds(known.get(scope)) for scope in reading.scopes))

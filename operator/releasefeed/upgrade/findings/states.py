@@ -49,32 +49,26 @@ class NoteRules:
         self._other_components = {name.lower() for name in others} - held
 
     def subjects_to_look_up(self, mention: Mention, resolution: Resolution) -> list[Subject]:
+        if mention.is_optional:
+            return []
         if self._provisional(mention, resolution) is None:
             return resolution.subjects
-        if mention.finding.audience == Audience.DEVELOPERS and mention.reading.about_shape:
-            return []  # A field's Go type. What that does to its schema is a finding of its own.
         # Only what the cluster sets can overturn it, and only where there is a manifest to look by.
-        can_look = {True: self._hop.may_have_containers, False: self._hop.is_compared}
         return [
             each.model_copy(update={"affects": None})
-            for each in resolution.settable
-            if can_look[each.type in _IN_A_CONTROLLER]
+            for each in _overturning(mention, resolution)
+            if (self._hop.may_have_containers if each.type in _IN_A_CONTROLLER else self._hop.is_compared)
         ]
 
     def rule_on(self, mention: Mention, resolution: Resolution, affected: Affected | None) -> Ruling:
         """`affected` is None where nothing was looked up."""
-        if mention.is_optional:
-            return advisory(Ground.OPTIONAL, "optional")
         if provisional := self._provisional(mention, resolution):
-            is_in_doubt = (
-                provisional.reason == Ground.ANNOUNCEMENT and mention.is_demanding and resolution.settable
-            )
-            return provisional if (affected.proved_none if affected else not is_in_doubt) else _open(affected)
+            return _confirmed(provisional, mention, resolution, affected)
         if not (affected and affected.proved_none):
             return _open(affected)
         names = _listed(resolution.subjects)
-        if doubt := _why_unsettled(mention, resolution):
-            return Ruling(State.OPEN, why=f"nothing here is hit through {names}, but {doubt}")
+        if cause := _why_unsettled(mention, resolution):
+            return Ruling(State.OPEN, why=f"nothing here is hit through {names}, but {cause}")
         takes_default = any(each.affects == Affects.UNSET for each in resolution.subjects)
         why = f"nothing here leaves {names} unset" if takes_default else f"nothing here uses {names}"
         return Ruling(State.NOT_AFFECTED, Ground.NOT_HIT, why)
@@ -84,22 +78,15 @@ class NoteRules:
         reading = mention.reading
         if stated := _as_the_notes_say(mention):
             return stated
-        if reading.scopes and {scope.lower() for scope in reading.scopes} & self._other_components:
-            others = [scope for scope in reading.scopes if scope.lower() in self._other_components]
-            if len(others) == len(reading.scopes) or reading.scopes[0] in others:
-                return advisory(
-                    Ground.OTHER_COMPONENT, f"about {others[0]}, which this manifest does not hold"
-                )
+        if reading.scopes and reading.scopes[0].lower() in self._other_components and not resolution.kinds:
+            why = f"about {reading.scopes[0]}, which this manifest does not hold"
+            return advisory(Ground.OTHER_COMPONENT, why)
         if reading.effect == Effect.ANNOUNCES and reading.complete and resolution.is_whole:
             return advisory(Ground.ANNOUNCEMENT, "it only announces a later removal")
-        if (
-            reading.about_code
-            and resolution.absent
-            and resolution.names_only_places
-            and not resolution.uncertain
-        ):
-            why = f"{', '.join(resolution.absent[:3])}: in neither release's CRDs or components, so Go code"
-            return advisory(Ground.DEVELOPERS, shorten(why, 200))
+        names_only_code = resolution.absent and resolution.names_only_places and not resolution.uncertain
+        if reading.about_code and names_only_code:
+            why = f"{shorten(resolution.absent[0], 80)} is Go code: neither release's manifest has it"
+            return advisory(Ground.DEVELOPERS, why)
         return self._as_met(mention)
 
     def _as_met(self, mention: Mention) -> Ruling | None:
@@ -120,23 +107,48 @@ class NoteRules:
 
 
 def _as_the_notes_say(mention: Mention) -> Ruling | None:
+    if mention.is_optional:
+        return advisory(Ground.OPTIONAL, "optional")
     if mention.type == FindingType.DEPRECATION:
         return advisory(Ground.ANNOUNCEMENT, "deprecated, and still works")
     if mention.finding.audience == Audience.DEVELOPERS:
         return advisory(Ground.DEVELOPERS, "for developers who import the code")
     if mention.finding.audience == Audience.COMMAND_LINE:
         return advisory(Ground.COMMAND_LINE, "only for the provider's command-line tool")
-    return advisory(Ground.OPTIONAL, "optional") if mention.is_optional else None
+    return None
+
+
+def _overturning(mention: Mention, resolution: Resolution) -> list[Subject]:
+    """The subjects that keep an entry from being advisory, if the cluster sets them."""
+    if mention.finding.audience == Audience.DEVELOPERS and mention.reading.about_shape:
+        return []  # A field's Go type. What that does to its schema is a finding of its own.
+    is_about_kinds = mention.reading.complete and resolution.is_whole
+    kinds = [each for each in resolution.subjects if each.type == SubjectType.KIND and is_about_kinds]
+    return resolution.settable or kinds
+
+
+def _confirmed(
+    provisional: Ruling, mention: Mention, resolution: Resolution, affected: Affected | None
+) -> Ruling:
+    if affected and affected.count:
+        return _open(affected)
+    subjects = _overturning(mention, resolution)
+    # Where nothing is looked at, the notes are taken at their word, and they flag this one as breaking.
+    is_flagged = provisional.reason == Ground.ANNOUNCEMENT and mention.is_demanding and bool(subjects)
+    if affected.unproved if affected else is_flagged:
+        return Ruling(State.OPEN, why=f"{provisional.why}, but you may use {_listed(subjects)}")
+    return provisional
 
 
 def _why_unsettled(mention: Mention, resolution: Resolution) -> str | None:
     """Why finding nothing does not settle it."""
     if not (mention.reading.complete and mention.reading.effect in _PLAIN_EFFECTS):
         return "the entry says more than that"
-    if mention.reading.effect == Effect.RESTRICTS and any(
-        each.type != SubjectType.FIELD for each in resolution.subjects
-    ):
+    types = {each.type for each in resolution.subjects}
+    if mention.reading.effect == Effect.RESTRICTS and types != {SubjectType.FIELD}:
         return "it may hold for what you leave at its default"
+    if mention.reading.effect in (Effect.DEFAULTS, Effect.REQUIRES) and resolution.names_only_places:
+        return "it concerns those who have none"
     if unresolved := resolution.absent or resolution.uncertain or resolution.unexplained:
         return f"it is not known what {shorten(unresolved[0], 80)} stands for"
     if any(map(is_only_read, resolution.subjects)):

@@ -58,7 +58,11 @@ def test_cluster_apis_page(corpus):
     counts = {version: len(declared(release)) for version, release in releases.items() if declared(release)}
     assert counts == {"v0.4.2": 2, "v0.4.1": 1, "v0.3.21": 1, "v0.4.0": 59}
     findings = releases["v0.4.0"].breaking_changes
-    assert Counter(finding.audience for finding in findings) == {"Operators": 25, "Developers": 34}
+    assert Counter(finding.audience for finding in findings) == {
+        "Operators": 19,
+        "Developers": 35,
+        "CommandLine": 5,
+    }
     assert sum(finding.component == "Kubeadm Control Plane" for finding in findings) == 4
     assert sum(bool(finding.impact) for finding in findings) == 11
     assert ("--metrics-addr", "--metrics-bind-addr") in [(r.from_, r.to) for f in findings for r in f.renames]

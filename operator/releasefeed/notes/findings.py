@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from releasefeed.api.finding import Audience, Basis, Finding, Migration
 from releasefeed.api.ids import finding_id
@@ -20,6 +21,7 @@ from releasefeed.notes.extract.steps import steps_of
 from releasefeed.notes.extract.subjects import add_reading
 
 _LONGEST_DESCRIPTION = 16_000
+_LONGEST_REMEMBERED = 4_000
 _REFERS_BACK = re.compile(
     r"(?:It|They|Th(?:is(?! release| version)|ese|at|ose)|To|If|Also|However|As a result|Such|Use|Set"
     r"|Previously)\b"
@@ -28,84 +30,85 @@ _DECLARING = FLAGGING - {Role.REMOVED} | {Role.UPGRADE}
 
 
 def add_findings(release: Release, entries: Entries, repository: Repository, meter: Meter) -> None:
-    for entry, its_id in zip(entries.findings, _ids(entries.findings, release.version), strict=True):
-        meter.charge()
-        (block, place, verdict), told = entry, _finding(entry, its_id, repository, release.url)
-        if advisories := details.advisories_in(told.description):
-            release.security.append(told.model_copy(update={"rule": "advisory", "advisories": advisories}))
-        add_reading(told, "\n".join([block.text, *(b.text for b in _prose(block)[1:] if not is_link(b))]))
+    def read(entry: Entry) -> tuple[str, Finding]:
+        meter.charge(findings=not entry.is_finding)
+        words, finding = (_remembered if entry.block.size < _LONGEST_REMEMBERED else _read)(entry, repository)
+        url = finding.url or inline.first_link(entry.block.html, release.url) or release.url
+        return words, finding.model_copy(update={"url": url, "id": finding_id(words)})
+
+    found = [(entry, *read(entry)) for entry in entries.findings]
+    uses = Counter(words for words, component in {(w, e.place.component) for e, w, _ in found} if component)
+    for entry, words, told in found:
+        block, place, verdict = entry
+        # A bare flag reads the same in every release, and one acknowledgement must not cover them all.
+        if (
+            not words
+            or verdict.breaking == UNREAD_SECTION
+            or (not block.children and is_bare_flag(block.text))
+        ):
+            told.id = finding_id(f"{release.version.lstrip('vV')}\n{words}")
+        elif uses[words] > 1:
+            told.id = finding_id(f"{place.component.lower()}\n{words}")
         declared = place.role in _DECLARING or verdict.declared
         if verdict.breaking:
             release.breaking_changes.append(finding := _ruled(told, verdict.breaking, verdict.declared))
-            if (
-                verdict.evidence
-                and block.shape is not Shape.HEADING
-                and not _REFERS_BACK.match(verdict.evidence)
-            ):
-                finding.title = identity.title_of(verdict.evidence)
+            is_titled = block.shape is Shape.HEADING or _REFERS_BACK.match(verdict.evidence)
+            finding.title = (
+                identity.title_of(verdict.evidence) if verdict.evidence and not is_titled else told.title
+            )
         if verdict.deprecation:
             is_said = "deprecat" in told.description.lower()
             release.deprecations.append(_ruled(told, verdict.deprecation, declared or is_said))
         if verdict.migration:
             release.migrations.append(_migration(_ruled(told, verdict.migration, declared), entry))
-    for entry in entries.others:
-        advisories = details.advisories_in(entry.block.text)
-        if advisories or Role.SECURITY in (entry.place.role, entry.block.label.role):
-            meter.charge(findings=1)
-            release.security.append(
-                fix := _finding(entry, finding_id(_words(entry)), repository, release.url)
-            )
-            fix.rule, fix.advisories = "advisory" if advisories else "security-section", advisories
+    fixes = [read(entry)[1] for entry in entries.others if _is_security_fix(entry)]
+    for fix in [*(told for _, _, told in found if details.advisories_in(told.description)), *fixes]:
+        fix.advisories, fix.subjects, fix.reading = details.advisories_in(fix.description), [], None
+        fix.rule = "advisory" if fix.advisories else "security-section"
+        release.security.append(fix)
     if len({finding.id for finding in release.breaking_changes}) == 1:
         for migration in release.migrations:
             if migration.steps:
                 migration.addresses = migration.addresses or [release.breaking_changes[0].id]
 
 
-def _ids(entries: list[Entry], version: str) -> Iterator[str]:
-    """An id is made of the words alone, unless two components of this release use the same words."""
-    worded = [(_words(entry), entry.place.component) for entry in entries]
-    uses = Counter(words for words, component in set(worded) if component)
-    for entry, (words, component) in zip(entries, worded, strict=True):
-        # A bare flag reads the same in every release, and one acknowledgement must not cover them all.
-        is_bare = not words or (is_bare_flag(entry.block.text) and not entry.block.children)
-        if is_bare or entry.verdict.breaking == UNREAD_SECTION:
-            words = f"{version.lstrip('vV')}\n{words}"
-        yield finding_id(f"{component.lower()}\n{words}" if uses[words] > 1 else words)
-
-
-def _words(entry: Entry) -> str:
-    parent = [Block(Shape.PARAGRAPH, "", entry.place.parent)] if entry.place.parent else []
-    return identity.normalised(parent + entry.block.walk())
-
-
-def _prose(entry: Block) -> list[Block]:
-    return [block for block in entry.walk() if block.shape is not Shape.CODE]
+def _is_security_fix(entry: Entry) -> bool:
+    block, place, _ = entry
+    return Role.SECURITY in (place.role, block.label.role) or bool(details.advisories_in(block.text))
 
 
 def _ruled(finding: Finding, rule: str, declared: bool) -> Finding:
     return finding.model_copy(update={"rule": rule, "basis": Basis.DECLARED if declared else Basis.INFERRED})
 
 
-def _finding(entry: Entry, its_id: str, repository: Repository, page: str) -> Finding:
-    block, place, prose = entry.block, entry.place, _prose(entry.block)
+def _read(entry: Entry, repository: Repository) -> tuple[str, Finding]:
+    """The words that the entry's id is made of, and what all of its findings share."""
+    block, place, blocks = entry.block, entry.place, entry.block.walk()
+    prose = [each for each in blocks if each.shape is not Shape.CODE]
     html, text = " ".join(each.html for each in prose), "\n".join(each.text for each in prose)
     pull_request = repository.pull_request_in(html, text)
     told = block.children if block.shape is Shape.HEADING and block.children else [block]
     for_developers = place.developers or block.label.role is Role.INTERNAL
     component = place.component.replace("`", "") or block.label.component or identity.title_of(place.parent)
-    return Finding(
-        id=its_id,
+    finding = Finding(
+        id="",
         title=_title(entry, prose),
         description=shorten("\n".join(_lines(told, -1 if len(told) == 1 else 0)), _LONGEST_DESCRIPTION),
         audience=Audience.DEVELOPERS if for_developers else Audience.OPERATORS,
         component=shorten(component, 100),
         impact=details.impact_in(text),
-        url=pull_request.url or inline.first_link(html, page) or page,
+        url=pull_request.url or inline.first_link(html, ""),
         resources=details.resources_in(prose),
         renames=details.renames_in(prose),
         pull_request=pull_request.number,
     )
+    if entry.is_finding:
+        add_reading(finding, "\n".join([block.text, *(b.text for b in prose[1:] if not is_link(b))]))
+    return identity.normalised([Block(Shape.PARAGRAPH, "", place.parent), *blocks]), finding
+
+
+# A release repeats most entries of its prereleases.
+_remembered = lru_cache(maxsize=2048)(_read)
 
 
 def _title(entry: Entry, prose: list[Block]) -> str:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from itertools import count
 
 from releasefeed.api.limits import NESTING_LEVELS
 from releasefeed.notes.document import inline
@@ -22,6 +23,7 @@ _BLOCK_TAG = re.compile(
     r"|header|aside))\b([^<>]*+)>"
 )
 _ENTRIES = frozenset({"li", "p", "pre", "tr", "blockquote", "div", *(f"h{level}" for level in range(1, 7))})
+_NEXT_ITEM = "\x02"
 _CELL = re.compile(r"<t[dh]\b[^<>]*+>")
 _START = re.compile(r'start="(\d{1,9})')
 _LANGUAGE = re.compile(r"language-([\w-]{1,20})")
@@ -39,23 +41,28 @@ class Shape(IntEnum):
     CODE = auto()
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # A frozen one takes three times as long to make.
 class Block:
     shape: Shape
     html: str
     text: str
-    children: list["Block"] = field(default_factory=list)
+    children: list["Block"] = field(default_factory=list, hash=False)
     # A heading's level, or an item's number in an ordered list.
     number: int = 0
     # Which warning box holds it, counting from 1.
     alert: int = 0
     language: str = ""
     # A row's cells by their column's title.
-    cells: dict[str, str] | None = None
+    cells: dict[str, str] | None = field(default=None, hash=False)
 
     @property
     def label(self) -> Label:
         return label_of(self.text)
+
+    @property
+    def size(self) -> int:
+        own = len(self.html or self.text)
+        return own + sum(child.size for child in self.children) if self.children else own
 
     def walk(self) -> list["Block"]:
         """This block and all below it, in reading order."""
@@ -76,16 +83,17 @@ class _Container:
 def read_blocks(chunks: Iterable[str], meter: Meter) -> list[Block]:
     reader = _BlockReader()
     for chunk in chunks:
-        # An item ends the one before it, and any block the text before it, so this halves the tags.
-        chunk = chunk.replace("</li>\n<li>", "<li>").replace("<li>\n<p>", "<li>").replace("</p>\n<p>", "<p>")
+        # An item ends the one before it, so a run of items needs no look at tags.
+        chunk = chunk.replace("</li>\n<li>", _NEXT_ITEM)
         parts = _BLOCK_TAG.split(f"<p>{chunk}")
         tags = parts[1::3]
-        meter.charge(entries=sum(map(_ENTRIES.__contains__, tags)))
+        meter.charge(entries=sum(map(_ENTRIES.__contains__, tags)) + chunk.count(_NEXT_ITEM))
         for tag, attributes, content in zip(tags, parts[2::3], parts[3::3], strict=True):
-            if tag == "li" and reader.row is None:
-                reader.item(content)
-            else:
-                reader.read(tag, attributes, content)
+            items = content.split(_NEXT_ITEM) if reader.row is None else [content.replace(_NEXT_ITEM, "\n")]
+            if tag != "li" or reader.row is not None:
+                reader.read(tag, attributes, items.pop(0))
+            if items:
+                reader.add_items(items)
     reader.read("/table", "", "")
     return reader.stack[0].blocks
 
@@ -99,14 +107,17 @@ class _BlockReader:
         self._quotes = 0
         self._in_folded_section = False
 
-    def item(self, content: str) -> None:
+    def add_items(self, fragments: list[str]) -> None:
         if self.stack[-1].tag != "li":
             self.stack.append(_Container("li", []))
         holder, own = self.stack[-2:]
-        own.blocks, own.alert = [], holder.alert
-        item = Block(Shape.ITEM, content, inline.words(content), own.blocks, holder.next_number, holder.alert)
-        holder.blocks.append(item)
-        holder.next_number += holder.next_number > 0
+        item, alert, step = Shape.ITEM, holder.alert, holder.next_number > 0
+        numbered = zip(fragments, count(holder.next_number, step))
+        holder.blocks += [
+            Block(item, html, inline.words(html), [], number, alert) for html, number in numbered
+        ]
+        holder.next_number += step * len(fragments)
+        own.blocks, own.alert = holder.blocks[-1].children, alert
 
     def read(self, tag: str, attributes: str, content: str) -> None:
         """Takes a tag and what follows it, up to the next."""

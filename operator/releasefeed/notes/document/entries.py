@@ -49,6 +49,10 @@ class Entry(NamedTuple):
     place: Position
     verdict: Classification = Classification()
 
+    @property
+    def is_finding(self) -> bool:
+        return bool(self.verdict.breaking or self.verdict.deprecation or self.verdict.migration)
+
 
 class Entries:
     def __init__(self, outline: list[Block], titles: list[Block], place: Position, meter: Meter) -> None:
@@ -90,7 +94,7 @@ class Entries:
                 self._heading(block, place, blocks)
             elif block.shape is Shape.CODE:
                 continue
-            elif in_table and not block.children and (line := from_table(block.text, place.sub_role)):
+            elif in_table and not block.children and (line := from_table(block.text[:500], place.sub_role)):
                 self.dependencies[id(block)] = line
             else:
                 self._entry(block, place)
@@ -173,7 +177,7 @@ class Entries:
 
 
 def _judged(entry: Block, place: Position) -> Classification | None:
-    if (sum(len(b.text) for b in entry.walk()) if entry.children else len(entry.text)) > LONGEST_ENTRY:
+    if entry.size > LONGEST_ENTRY:
         raise too_large("have one entry of more than 1 MiB")
     return judge(entry, place)
 

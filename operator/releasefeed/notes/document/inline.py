@@ -65,7 +65,7 @@ def first_link(fragment: str, base: str) -> str:
 def web_address(target: str, base: str = "") -> str:
     """The absolute address, or nothing if it is not one of the web."""
     try:
-        url = target if target.startswith("https://") and "[" not in target else urljoin(base, target)
+        url = urljoin(base or "file:///", target)
     except ValueError:
         return ""
     is_web = url.startswith(("https://", "http://")) and len(url) <= _LONGEST_URL

@@ -39,9 +39,13 @@ class Label:
 _UNLABELLED = Label()
 
 
-@lru_cache(maxsize=8192)
 def label_of(text: str) -> Label:
-    match = _LABELS.match(text, 0, _REACH)
+    return _label_of(text[:_REACH])
+
+
+@lru_cache(maxsize=8192)
+def _label_of(text: str) -> Label:
+    match = _LABELS.match(text)
     return _read(match[0]) if match else _UNLABELLED
 
 

@@ -30,8 +30,8 @@ _TOO_MANY_MARKERS = re.compile(
     rf"\n(?=[ \t>*+\d.)-]{{{NESTING_LEVELS}}})(?![-* ]*+\n)"
     rf"(?:[ \t]*+(?:>|(?:[-*+]|\d{{1,9}}[.)])[ \t])){{{NESTING_LEVELS + 1}}}"
 )
-# Folds are the one HTML that is common in notes, and `dialects` leaves them well-formed.
-_RAW_HTML = re.compile(r"<(?!/?details>|/summary>|summary>[^&<]*+<)")
+# Folds and line breaks are common in notes, and well-formed as they are.
+_RAW_HTML = re.compile(r"<(?![\s\d=-]|/?details>|br ?/?>|/summary>|summary>[^&<]*+<)")
 _CODE = re.compile(r'<pre[^<>]*+>(?:<code(?: class="language-([^"<>]*+)")?>)?([^<]*+)(?:</code>)?</pre>')
 _FLAG = re.compile(rf"BREAKING\b|{SIGN}|(?i:breaking change|action required)")
 _FLAGGED_LINE = re.compile(rf"(?m)^[-*+ \[]{{0,9}}(?:{_FLAG.pattern})")

@@ -72,7 +72,7 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
     is_list = any(b.shape in (Shape.ITEM, Shape.ROW) for entry in told for b in entry.block.walk())
     if not is_list and any(_sends_elsewhere(block) for entry in sample for block in entry.block.walk()):
         return False
-    if entries.placeholders or any(entry in findings or _tells_a_change(entry) for entry in told):
+    if entries.placeholders or any(entry.is_finding or _tells_a_change(entry) for entry in told):
         return True
     return is_list and not any(_DESCRIPTION.match(entry.block.text) for entry in sample[:3])
 

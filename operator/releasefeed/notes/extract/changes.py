@@ -1,12 +1,14 @@
 """The rest of a release's notes: features, fixes and dependency changes."""
 
 import re
+from functools import lru_cache
 
 from releasefeed.api.release import Change, ChangeKind, Dependency
 from releasefeed.notes.document import boilerplate
 from releasefeed.notes.document.blocks import Shape
-from releasefeed.notes.document.entries import Entries, Entry
+from releasefeed.notes.document.entries import Entries
 from releasefeed.notes.document.headings import Role
+from releasefeed.notes.document.labels import label_of
 from releasefeed.notes.extract import dependencies, identity, pull_requests
 
 _KINDS: dict[Role | None, ChangeKind] = {
@@ -20,25 +22,27 @@ _VERB = re.compile(r"(?i)(fix(?:e[sd])?)\b|(?:add(?:s|ed)?|introduce[sd]?|suppor
 
 def other_changes(entries: Entries) -> tuple[list[Change], list[Dependency]]:
     """Where there is a dependency table, it is the whole truth, and "Bump X" entries add nothing to it."""
-    changes, bumps = [], []
-    for entry in entries.others:
-        block, role = entry.block, entry.place.role
-        if not entries.dependencies and (bump := dependencies.from_bump(block.text[block.label.length :])):
+    changes, bumps, paragraph = [], [], Shape.PARAGRAPH
+    for block, place, _ in entries.others:
+        change, bump = _read(
+            block.text[:700], block.html[-700:], place.role, "other" in place.section.lower()
+        )
+        if bump and not entries.dependencies:
             bumps.append(bump)
-            if role is Role.DEPENDENCIES:
+            if place.role is Role.DEPENDENCIES:
                 continue
-        if block.shape is not Shape.PARAGRAPH or not boilerplate.is_pointer(block):
-            title, url = identity.title_of(block.text), pull_requests.last_link_in(block.html)
-            changes.append(Change(_KINDS.get(role) or _kind(entry), title, url))
+        if block.shape is not paragraph or not boilerplate.is_pointer(block):
+            changes.append(change)
     return changes, dependencies.combined(list(entries.dependencies.values()) or bumps)
 
 
-def _kind(entry: Entry) -> ChangeKind:
-    """For an entry whose section does not say: from its label, or its first verb."""
-    if "other" in entry.place.section.lower():
-        return ChangeKind.OTHER
-    label = entry.block.label
-    if label.role or entry.place.role is not Role.GENERAL:
-        return _KINDS.get(label.role, ChangeKind.OTHER)
-    verb = _VERB.match(entry.block.text, label.length)
-    return ChangeKind.OTHER if not verb else ChangeKind.FIX if verb[1] else ChangeKind.FEATURE
+# A release repeats most entries of its prereleases.
+@lru_cache(maxsize=8192)
+def _read(text: str, html: str, role: Role, is_among_others: bool) -> tuple[Change, Dependency | None]:
+    """The kind comes from the entry's section, or else from its label, or else from its first verb."""
+    label = label_of(text)
+    verb = None if label.role or role is not Role.GENERAL else _VERB.match(text, label.length)
+    said = (Role.FIX if verb[1] else Role.FEATURE) if verb else label.role
+    kind = _KINDS.get(role) or _KINDS.get(None if is_among_others else said, ChangeKind.OTHER)
+    change = Change(kind, identity.title_of(text), pull_requests.last_link_in(html))
+    return change, dependencies.from_bump(text[label.length :])

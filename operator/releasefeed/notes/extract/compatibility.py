@@ -75,7 +75,7 @@ _CLUSTERS = re.compile(
 def compatibility_of(prose: Prose, listed: list[Dependency], version: Version) -> Compatibility:
     """Of several minimums the highest counts."""
     found, minimums = Compatibility(), list(_minimums(prose, version))
-    for block, _ in prose.containing("management cluster|workload cluster"):
+    for block, _ in prose.containing("management clu,workload clu"):
         if match := _CLUSTERS.match(block.text.replace("`", "")):
             lowest, highest = _oldest(match[2]), _oldest(match[3] or "") or None
             if match[1].lower() == "management":
@@ -94,7 +94,7 @@ def _moved_to(prose: Prose, listed: list[Dependency], names: list[str]) -> str |
     """A list of dependencies has the last word. Without one, the highest bump has."""
     bumps = (
         from_bump(block.text[block.label.length :])
-        for block, _ in prose.containing("|".join(names))
+        for block, _ in prose.containing(",".join(names))
         if block.label.role is not Role.INTERNAL and not _OF_TESTS.search(block.text)
     )
     for moves in (listed, filter(None, bumps)):
@@ -105,7 +105,7 @@ def _moved_to(prose: Prose, listed: list[Dependency], names: list[str]) -> str |
 
 
 def _minimums(prose: Prose, version: Version) -> Iterator[str]:
-    for block, role in prose.containing("1.|kubernetes|k8s"):
+    for block, role in prose.containing("kubernetes,kubeversion,k8s,management, | "):
         text = block.text
         if block.children and len(text) < 60 and _TITLE.fullmatch(text):
             listed = (child.text.replace("`", "") for child in block.children[:20])

@@ -6,7 +6,6 @@ pull request numbers, authors, commit hashes, backport prefixes and the labels t
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from releasefeed.api.text import shorten
 from releasefeed.notes.classify import sentences
@@ -54,8 +53,6 @@ def normalised(blocks: list[Block]) -> str:
     return " ".join(words)
 
 
-# A release repeats most entries of its prereleases.
-@lru_cache(maxsize=8192)
 def title_of(text: str) -> str:
     """One line without markup, sorting labels or references."""
     title = _without_labels(shorten(text, 4 * _TITLE_LENGTH))

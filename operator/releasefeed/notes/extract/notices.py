@@ -43,8 +43,8 @@ _ONLY_MARKED = re.compile(
 )
 _INSTEAD = re.compile(rf"\b(?:use|to|take|install|for|by|of) (?:release |version )?({_VERSION})", re.I)
 _SENT_ON = re.compile(rf"\b(?:{_USE} ({_VERSION}) instead|(?:directly|straight) to ({_VERSION}))", re.I)
-_AVOID_CUES = "yank|retract|withdr|recalled|revoked|pulled|broken|skip|avoid|against|instead|ly to|ght to"
-_NEGATED_USE = "t us|t be |t install|t deploy|t run|t appl|t up|not v|not this|never"
+_AVOID_CUES = "yank,retract,withdr,recalled,revoked,pulled,broken,skip,avoid,against,instead,ly to,ght to"
+_NEGATED_USE = "t us,t be ,t install,t deploy,t run,t appl,t up,not v,not this,never"
 
 _NO_BREAKS = re.compile(
     r"(?i)(?:^\W*+|\b(?:there (?:are|were)|release|version)(?: \w+){0,2} )(?:no|without"
@@ -75,7 +75,7 @@ _GUIDELESS = frozenset({Role.DOCUMENTATION, Role.DEPENDENCIES, Role.FEATURE})
 def changes_since(prose: Prose, titles: list[Block], version: Version) -> str | None:
     """Of several statements the highest counts, since it claims to cover the least."""
     tags: list[str] = []
-    for block in [*titles, *(block for block, _ in prose.containing("change|compare|..| since "))]:
+    for block in [*titles, *(block for block, _ in prose.containing("change,since ,..,compare"))]:
         if block.shape is not Shape.ITEM and (since := _SINCE.match(block.text)):
             tags.append(since[1].rstrip("."))
         if "/compare/" in block.html and "→" not in block.text:
@@ -88,7 +88,7 @@ def changes_since(prose: Prose, titles: list[Block], version: Version) -> str | 
 def avoided(prose: Prose, titles: list[Block], version: Version) -> list[Avoid] | None:
     """The releases that are withdrawn or to be skipped. `titles` are this release's own headings."""
     statements = [(version, title.text) for title in titles if _MARKED.search(title.text[:300])]
-    for block, role in prose.containing(f"{_AVOID_CUES}|{_NEGATED_USE}"):
+    for block, role in prose.containing(f"{_AVOID_CUES},{_NEGATED_USE}"):
         if role is not Role.DEPENDENCIES and block.label.role is not Role.INTERNAL:
             statements += [(each, block.text) for each in _avoided_in(block, version)]
     found: dict[Version, Avoid] = {}
@@ -103,7 +103,7 @@ def avoided(prose: Prose, titles: list[Block], version: Version) -> list[Avoid] 
 def linked_guides(prose: Prose, base: str) -> list[str] | None:
     """The address of each guide that users are sent to, or its name where the notes give no address."""
     found: list[str] = []
-    for block, role in prose.containing("upgrad|migrat|breaking|see |refer |follow|http"):
+    for block, role in prose.containing("upgrad,migrat,breaking,see ,refer ,follow,http"):
         text = block.text
         is_urged = _BEFORE_UPGRADING.search(text)
         is_of_one_change = block.shape is Shape.ITEM and (block.label.role or role) in _GUIDELESS
@@ -122,7 +122,7 @@ def linked_guides(prose: Prose, base: str) -> list[str] | None:
 
 
 def declares_no_breaks(prose: Prose, placeholders: list[Entry]) -> bool:
-    said = (_NO_BREAKS.search(block.text) for block, _ in prose.containing("breaking|compatible"))
+    said = (_NO_BREAKS.search(block.text) for block, _ in prose.containing("breaking,compatible"))
     return any(said) or any(entry.place.role is Role.BREAKING for entry in placeholders)
 
 

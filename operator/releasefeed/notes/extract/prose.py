@@ -16,9 +16,9 @@ class Prose:
         self._lines = "\n".join(self.texts).encode().lower()
 
     def containing(self, cues: str) -> list[tuple[Block, Role | None]]:
-        """The blocks that hold any of these lower-case texts, parted by "|", each with its section's role."""
+        """The blocks that hold any of these lower-case texts, parted by commas, each with its section's role."""
         found, lines = set(), self._lines
-        for cue in cues.encode().split(b"|"):
+        for cue in cues.encode().split(b","):
             index = position = 0
             while (start := lines.find(cue, position)) >= 0:
                 found.add(index := index + lines.count(b"\n", position, start))

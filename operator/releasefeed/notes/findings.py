@@ -15,6 +15,7 @@ from releasefeed.notes.document.boilerplate import is_link
 from releasefeed.notes.document.budget import Meter
 from releasefeed.notes.document.entries import UNREAD_SECTION, Entries, Entry
 from releasefeed.notes.document.headings import FLAGGING, Role, is_bare_flag, role_of
+from releasefeed.notes.document.labels import label_of
 from releasefeed.notes.extract import details, identity
 from releasefeed.notes.extract.pull_requests import Repository
 from releasefeed.notes.extract.steps import steps_of
@@ -61,7 +62,9 @@ def add_findings(release: Release, entries: Entries, repository: Repository, met
             release.deprecations.append(_ruled(told, verdict.deprecation, declared or is_said))
         if verdict.migration:
             release.migrations.append(_migration(_ruled(told, verdict.migration, declared), entry))
-    fixes = [read(entry)[1] for entry in entries.others if _is_security_fix(entry)]
+    fixes = [
+        read(entry)[1] for entry in entries.others if _is_security_fix(entry.block.text, entry.place.role)
+    ]
     for fix in [*(told for _, _, told in found if details.advisories_in(told.description)), *fixes]:
         fix.advisories, fix.subjects, fix.reading = details.advisories_in(fix.description), [], None
         fix.rule = "advisory" if fix.advisories else "security-section"
@@ -72,9 +75,8 @@ def add_findings(release: Release, entries: Entries, repository: Repository, met
                 migration.addresses = migration.addresses or [release.breaking_changes[0].id]
 
 
-def _is_security_fix(entry: Entry) -> bool:
-    block, place, _ = entry
-    return Role.SECURITY in (place.role, block.label.role) or bool(details.advisories_in(block.text))
+def _is_security_fix(text: str, role: Role) -> bool:
+    return Role.SECURITY in (role, label_of(text).role) or bool(details.advisories_in(text))
 
 
 def _ruled(finding: Finding, rule: str, declared: bool) -> Finding:

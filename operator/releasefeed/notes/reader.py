@@ -12,7 +12,6 @@ No step changes what it is given.
 
 from collections.abc import Callable
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 from releasefeed.api.limits import NOTES_BYTES
@@ -164,7 +163,7 @@ class _Notes:
             declares_no_breaks=notices.declares_no_breaks(prose, entries.placeholders) or None,
             reverts=reverts_in(prose.texts) or None if prose.containing("revert") else None,
         )
-        fragments = (entry.block.html for entry in chain(entries.findings, entries.others[:100]))
+        fragments = (entry.block.html for entry in entries.findings[:20] + entries.others[:20])
         add_findings(release, entries, repository_of(self._repository, self._url, fragments), meter)
         release.changes, release.dependencies = other_changes(entries)
         if not are_notes(blocks, entries):

@@ -105,10 +105,10 @@ _ASIDE = re.compile(
 
 def kind_of(block: Block, role: Role) -> Boilerplate | None:
     text, is_flagging = block.text, role in FLAGGING
-    if not is_flagging and is_contents_line(block):
+    if '="#' in block.html and not is_flagging and is_contents_line(block):
         return Boilerplate.OTHER
     # An item that is long, or cites its pull request, is a change unless it is a credit.
-    if block.shape is Shape.ITEM and (len(text) > 70 or " (#" in text) and "first contribution" not in text:
+    if (len(text) > 70 or " (#" in text) and block.shape is Shape.ITEM and "first contribution" not in text:
         return None
     if len(text) < 100 and (_NOTHING.fullmatch(text) or (is_flagging and _NOT_APPLICABLE.fullmatch(text))):
         return Boilerplate.NOTHING_CHANGED
@@ -128,7 +128,7 @@ def kind_of(block: Block, role: Role) -> Boilerplate | None:
 
 def is_contents_line(block: Block) -> bool:
     """True for a link to another part of the same page, which says it all again."""
-    return '="#' in block.html and bool(_CONTENTS_LINE.fullmatch(block.html))
+    return bool(_CONTENTS_LINE.fullmatch(block.html))
 
 
 def introduces(block: Block) -> bool:

@@ -34,6 +34,7 @@ _SHORT_LINE = re.compile(r"\n([^\s\-*+>#|`].{0,120})(?=\n(?![-=~^]{3}))")
 _OTHER_HEADING = re.compile(
     r"\n(?:(={1,5}) (\S.*)|(\w.{2,100})\n(?:(?:~{4,}+|\^{4,}+)(?=\n\n)|`{8,}+(?=\n)))"
 )
+_LINE_START = re.compile(r"\n[ \t]*+([#:!?.\[>])")
 _TITLE = re.compile(r"""(?:(?:title|content|text|message)=|^ *)["\[]([^"\]]{1,2000})""")
 _BOX = r"alert|note|warning|caution|danger|important|tip|hint|notice|callout|admonition"
 _INDENTED = r"(?P<title>.*)(?P<body>(?:\n++\1[ \t].*|\n\w.*)*+)"
@@ -62,10 +63,12 @@ def from_plain_text(text: str) -> str:
 
 def to_markdown(text: str) -> str:
     """For text outside fences."""
+    cues = {*_LINE_START.findall(text), *(cue for cue in "{<\n" if cue in text)}
     for cue, pattern, replacement in _REWRITES:
-        if cue in text:
+        if cue in cues:
             text = pattern.sub(replacement, text)
-    return text.replace("<pre", f"{LESS_THAN}pre") if text.rfind("<pre") > text.rfind("</pre>") else text
+    is_open = "<" in cues and text.rfind("<pre") > text.rfind("</pre>")
+    return text.replace("<pre", f"{LESS_THAN}pre") if is_open else text
 
 
 def box_start(kind: str, title: str = "") -> str:
@@ -102,30 +105,30 @@ def _whole_box(box: re.Match[str]) -> str:
 
 
 _TABLE: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
-    ("\n##", r"(\n###{0,4}+)(?=[A-Za-z\[]|\d+\.\d)", r"\1 "),
+    ("#", r"(\n###{0,4}+)(?=[A-Za-z\[]|\d+\.\d)", r"\1 "),
     # Hugo and Jekyll. Other shortcodes than boxes and links hold no notes.
-    ("ref ", r"""\{\{[<%] *+(?:rel)?ref ++"?([^"\s{}]*+)"? *+[>%]\}\}""", r"\1"),
-    ("{{", rf"\{{\{{[<%] *+(?P<end>/)?(?P<kind>{_BOX})\b(?P<rest>[^{{}}\n]*+)\}}\}}", _box_tag),
-    ("{%", rf"\{{%-? *+(?:include |(?P<end>end))?(?P<kind>{_BOX})\b(?P<rest>[^{{}}\n]*+)\}}", _box_tag),
+    ("{", r"""\{\{[<%] *+(?:rel)?ref ++"?([^"\s{}]*+)"? *+[>%]\}\}""", r"\1"),
+    ("{", rf"\{{\{{[<%] *+(?P<end>/)?(?P<kind>{_BOX})\b(?P<rest>[^{{}}\n]*+)\}}\}}", _box_tag),
+    ("{", rf"\{{%-? *+(?:include |(?P<end>end))?(?P<kind>{_BOX})\b(?P<rest>[^{{}}\n]*+)\}}", _box_tag),
     ("{", r"\{\{[<%][^{}\n]*+\}\}|\{%[^{}\n]*+\}", ""),
     # Docusaurus and MyST, and the components of MDX.
-    (":::", r"\n[ \t]*+:::++ *+\{?(\w++)\}?(.*)", lambda box: box_start(box[1], _title(box[2], box[2]))),
-    (":::", r"\n[ \t]*+:::.*", BOX_END),
+    (":", r"\n[ \t]*+:::++ *+\{?(\w++)\}?(.*)", lambda box: box_start(box[1], _title(box[2], box[2]))),
+    (":", r"\n[ \t]*+:::.*", BOX_END),
     ("<", rf"<(?P<end>/)?(?P<kind>{_BOX.title()})\b(?P<rest>[^<>\n]*+)>", _box_tag),
     # MkDocs and reStructuredText.
-    ("!!!", rf"\n( *+)!!! *+(?P<kind>\w++){_INDENTED}", _whole_box),
-    ("???", rf"\n( *+)\?\?\?\+? *+(?P<kind>\w++){_INDENTED}", _whole_box),
-    ("::", rf"\n( *+)\.\. (?P<kind>(?i:{_BOX}|attention|versionremoved))::{_INDENTED}", _whole_box),
+    ("!", rf"\n( *+)!!! *+(?P<kind>\w++){_INDENTED}", _whole_box),
+    ("?", rf"\n( *+)\?\?\?\+? *+(?P<kind>\w++){_INDENTED}", _whole_box),
+    (".", rf"\n( *+)\.\. (?P<kind>(?i:{_BOX}|attention|versionremoved))::{_INDENTED}", _whole_box),
     # AsciiDoc's delimited block, and the one paragraph that it or kramdown marks.
-    ("]\n", rf"{_ASCIIDOC}\n++====++(?P<body>(?:\n(?!====).*)*+)\n?=*+", _whole_box),
-    ("]\n", rf"{_ASCIIDOC}(?P<body>\n*+(?:\n?.++)*+)", _whole_box),
-    ("{:", r"\n\{: ?\.(?P<kind>\w++)(?P<title>).*(?P<body>(?:\n.++)*+)", _whole_box),
+    ("[", rf"{_ASCIIDOC}\n++====++(?P<body>(?:\n(?!====).*)*+)\n?=*+", _whole_box),
+    ("[", rf"{_ASCIIDOC}(?P<body>\n*+(?:\n?.++)*+)", _whole_box),
+    ("{", r"\n\{: ?\.(?P<kind>\w++)(?P<title>).*(?P<body>(?:\n.++)*+)", _whole_box),
     # GitHub's alerts, and quotes that are set like them.
-    ("> **", r"(\n\n *+> )\*\*(?i:(warning|caution|important)):?\*\*:?(?=\s)", r"\1[!\2]"),
-    ("[!", r"(\n *+> *+\[![A-Za-z]++\]) ++(?=\S)", r"\1\n> "),
+    (">", r"(\n\n *+> )\*\*(?i:(warning|caution|important)):?\*\*:?(?=\s)", r"\1[!\2]"),
+    (">", r"(\n *+> *+\[![A-Za-z]++\]) ++(?=\S)", r"\1\n> "),
     # Tags that would make the renderer take the Markdown after them for HTML.
     (
-        "<summary",
+        "<",
         r"<summary[^<>]*+>\s*+((?:(?!</?summary).){0,300})\s*+</summary>?",
         r"\n\n<summary>\1</summary>\n\n",
     ),
@@ -141,7 +144,7 @@ _TABLE: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         r"(?![ \t]*+[<>\n])",
         r"\1\n\n",
     ),
-    ("<!--", r"((?:^|\n) *+)(?:<!-- *+)++(?!.*-->)", r"\1"),
+    ("<", r"((?:^|\n) *+)(?:<!-- *+)++(?!.*-->)", r"\1"),
     # A label right below an entry, which would continue it.
     (
         "\n",
@@ -149,5 +152,5 @@ _TABLE: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         lambda line: f"\n\n{line[1]}" if line[1].count(" ") < 3 or role_of(line[1]) else line[0],
     ),
 ]
-# Each pattern is tried only on text that holds its cue.
+# A pattern is tried only where its cue starts a line. For "{" and "<", it may stand anywhere.
 _REWRITES = [(cue, re.compile(pattern), replacement) for cue, pattern, replacement in _TABLE]

@@ -85,18 +85,20 @@ class Entries:
             blocks = _with_procedures(blocks, title)
         lists = place.role in FLAGGING and any(b.shape in (Shape.ITEM, Shape.HEADING) for b in blocks)
         in_table = place.role is Role.DEPENDENCIES
+        item = Shape.ITEM
         for count, block in enumerate(blocks, 1):
+            if in_table and not block.children and (line := from_table(block.text[:500], place.sub_role)):
+                self.dependencies[id(block)] = line
+                continue
             if count % 100 == 0:
                 self._meter.charge()
-            if lists and not block.children and boilerplate.introduces(block):
+            if block.shape is item:
+                self._entry(block, place)
+            elif lists and not block.children and boilerplate.introduces(block):
                 self._announcements.append(Entry(block, place))
             elif block.shape is Shape.HEADING:
                 self._heading(block, place, blocks)
-            elif block.shape is Shape.CODE:
-                continue
-            elif in_table and not block.children and (line := from_table(block.text[:500], place.sub_role)):
-                self.dependencies[id(block)] = line
-            else:
+            elif block.shape is not Shape.CODE:
                 self._entry(block, place)
 
     def _section(self, title: Block, place: Position, *, is_new: bool) -> None:
@@ -141,7 +143,7 @@ class Entries:
         return self._section(heading, place._replace(role=role, component=name), is_new=not is_aside)
 
     def _entry(self, block: Block, place: Position) -> None:
-        if inner := _as_label(block, place):
+        if (block.children or is_bare_flag(block.text)) and (inner := _as_label(block, place)):
             self._section(block, inner, is_new=inner.role is not place.role)
         elif kind := boilerplate.kind_of(block, place.role):
             if kind is not Boilerplate.OTHER:

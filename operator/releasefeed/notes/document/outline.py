@@ -23,14 +23,16 @@ _CONTINUES = re.compile(
     r"|After|Once|As a result|(?<!`)[a-z])"
 )
 _LEADS_IN = re.compile(r":$|\b(?:following|follows|below)\b[^.]*+\.?$")
+_LINES = frozenset({Shape.HEADING, Shape.PARAGRAPH})
 _STARTS_NEW = frozenset({Role.FEATURE, Role.FIX, Role.DOCUMENTATION, Role.INTERNAL, Role.FURNITURE})
 _IN_DEPENDENCIES = frozenset({Role.FEATURE, Role.CHANGED, Role.REMOVED})
 
 
 def with_labels_as_headings(blocks: list[Block]) -> list[Block]:
     """Makes headings of the bold or plain lines that serve as headings."""
-    blocks = list(_labels_split_off(blocks) if any("S:\n" in block.html for block in blocks) else blocks)
-    lines = [(index, block) for index, block in enumerate(blocks) if block.shape <= Shape.PARAGRAPH]
+    has_capitals = any("S:\n" in block.html for block in blocks if block.shape in _LINES)
+    blocks = list(_labels_split_off(blocks) if has_capitals else blocks)
+    lines = [(index, block) for index, block in enumerate(blocks) if block.shape in _LINES]
     plain = not any(block.shape is Shape.HEADING for _, block in lines)
     role, level, style = None, 0, None
     for index, block in lines:
@@ -67,10 +69,10 @@ def with_labels_as_headings(blocks: list[Block]) -> list[Block]:
 def nest(blocks: list[Block]) -> list[Block]:
     """Puts each block under the heading, and the lead-in, that governs it."""
     path = [root := Block(Shape.HEADING, "", "")]
-    headings = [root]
+    headings, heading_shape = [root], Shape.HEADING
     # The line that dates a release is no part of what it says.
     for block in [*(b for b in blocks[:3] if b.children or not date_line(b.text)), *blocks[3:]]:
-        if block.shape is Shape.HEADING:
+        if block.shape is heading_shape:
             while len(path) > 1 and (path[-1].number >= block.number or _drifted(block, path[-1])):
                 path.pop()
             headings.append(Block(Shape.HEADING, block.html, block.text, number=block.number))

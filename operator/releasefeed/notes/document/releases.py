@@ -39,7 +39,8 @@ class StrayHeading(NamedTuple):
 
 
 def split_releases(blocks: list[Block], *, or_guide: bool = False) -> list[Section]:
-    headings = {index: block for index, block in enumerate(blocks) if block.shape is Shape.HEADING}
+    heading = Shape.HEADING
+    headings = {index: block for index, block in enumerate(blocks) if block.shape is heading}
     starts = _release_starts(blocks, headings)
     if or_guide:
         starts |= _guide_starts(headings, starts)

@@ -13,20 +13,21 @@ class Prose:
         self._blocks: list[tuple[Block, Role | None]] = []
         self._add(outline, None, listed)
         self.texts = [block.text for block, _ in self._blocks]
-        self._lines = "\n".join(self.texts).encode().lower()
+        self._lines = "\n".join([*self.texts, ""]).encode().lower()
 
     def containing(self, cues: str) -> list[tuple[Block, Role | None]]:
-        """The blocks that hold any of these lower-case texts, parted by commas, each with its section's role."""
+        """The blocks that hold any of these comma-separated, lower-case texts, with their roles."""
         found, lines = set(), self._lines
         for cue in cues.encode().split(b","):
             index = position = 0
             while (start := lines.find(cue, position)) >= 0:
                 found.add(index := index + lines.count(b"\n", position, start))
-                position = start + 1
+                position = lines.find(b"\n", start)
         return [self._blocks[index] for index in sorted(found)]
 
     def _add(self, blocks: list[Block], role: Role | None, listed: set[int]) -> None:
-        self._blocks += [(b, role) for b in blocks if id(b) not in listed and b.shape is not Shape.CODE]
+        # Code has no HTML.
+        self._blocks += [(block, role) for block in blocks if block.html and id(block) not in listed]
         for block in [block for block in blocks if block.children]:
             inner = (block.shape is Shape.HEADING and role_of(block.text)) or role
             if inner not in _LEFT_OUT:

@@ -160,7 +160,9 @@ class _Planner:
             for unmet in ahead_of_core(crossed[-1], cluster):
                 self._require(hop, unmet)
         self._plan.unchecked += uncompared_crds(inputs, start, crossed[-1])
-        bundled = bundled_in_hop(inputs.spec, self._releases, start, end)
+        first = bisect_left(self._versions, start.series, key=lambda version: version.series)
+        from_its_series = self._releases[first : bisect_right(self._versions, end)]
+        bundled = bundled_in_hop(inputs.spec, from_its_series, start, end)
         hop.bundled = bundled.moves
         self._plan.unchecked += bundled.unchecked
         add_instructions(hop, inputs, end if is_core else core_version(cluster))

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from releasefeed.api.finding import Basis
-from releasefeed.notes.classify import wording
 from releasefeed.notes.reader import read_notes
 
 
@@ -34,13 +33,6 @@ def test_an_entry_is_read_as_labelled(heading, entry, expected):
     found += "".join("M" if migration.required else "m" for migration in release.migrations)
     rules = [finding.rule for finding in release.breaking_changes + release.deprecations + release.migrations]
     assert (found or "-") == expected, f"{entry} {rules}"
-
-
-def test_every_rule_decides_some_case():
-    tables = (wording.FLAGS, wording.BREAKING, wording.DEPRECATIONS, wording.MIGRATIONS)
-    releases = [read(heading, entry) for heading, entry, _ in CASES]
-    used = {f.rule for r in releases for f in r.breaking_changes + r.deprecations + r.migrations}
-    assert {rule.name for table in tables for rule in table.rules} - used == set()
 
 
 @pytest.mark.parametrize(
@@ -116,9 +108,9 @@ def test_no_credit_pointer_or_title_hides_a_finding(form):
     assert lost == []
 
 
-def test_a_scored_finding_names_the_signs_that_counted():
+def test_an_inferred_finding_names_its_row():
     (finding,) = read("## Changes", "Pool names over 63 characters are rejected.").breaking_changes
-    assert (finding.rule, finding.basis) == ("signals:refusal+setting", "Inferred")
+    assert (finding.rule, finding.basis) == ("refuse", "Inferred")
 
 
 def test_a_section_sets_the_points_needed():

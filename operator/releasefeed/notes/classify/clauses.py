@@ -1,45 +1,34 @@
 """Text as clauses. Each has an action, what it is done to, a tense, and whether it is negated."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from releasefeed.notes.classify import sentences
-from releasefeed.notes.classify.grammar import PREPOSITIONS, Link, Parse, parse
-from releasefeed.notes.classify.lexicon import Action, Form, Mark, Thing, Word
+from releasefeed.notes.classify.actions import Marks, Tense, action_of, tense_of
+from releasefeed.notes.classify.grammar import LEADS_TO_TARGET, PREPOSITIONS, Link, Parse, has, head_of, parse
+from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 from releasefeed.notes.classify.words import words_of
 
-__all__ = ["Clause", "Link", "Mood", "Name", "Slot", "Tense", "clauses_in"]
+__all__ = ["Clause", "Link", "Mood", "Name", "Slot", "Tense", "clauses_in", "clauses_of"]
+
+# A command has no subject: it is a commit's title, or an order to the reader.
+Mood = StrEnum("Mood", "STATEMENT COMMAND DUTY ADVICE ABILITY")
+_MOODS = {
+    Mark.ADVISED: Mood.ADVICE,
+    **dict.fromkeys((Mark.MUST, Mark.SHOULD, Mark.PLEASE), Mood.DUTY),
+    Mark.CAN: Mood.ABILITY,
+}
 
 
-class Tense(Enum):
-    EARLIER = auto()
-    # What this release does: "Remove", "has been removed", "now needs".
-    NOW = auto()
-    # How things are, which may or may not be news: "needs".
-    STANDING = auto()
-    LATER = auto()
-
-
-class Mood(Enum):
-    STATEMENT = auto()
-    # No subject: a commit's title, or an order to the reader.
-    COMMAND = auto()
-    DUTY = auto()
-    ADVICE = auto()
-    ABILITY = auto()
-
-
-class Slot(Enum):
-    OBJECT = auto()
-    # What takes the object's place.
-    TARGET = auto()
-    CONTEXT = auto()
+# A target takes the object's place.
+Slot = StrEnum("Slot", "OBJECT TARGET CONTEXT")
 
 
 class Name(NamedTuple):
     text: str
-    # The noun beside it, as in "the `a` and `b` flags".
+    # From the noun beside it, as in "the `a` and `b` flags", or else from its spelling.
     thing: Thing | None
     slot: Slot
 
@@ -47,81 +36,42 @@ class Name(NamedTuple):
 @dataclass(slots=True)
 class Clause:
     sentence: str
+    sentence_marks: Marks
     parse: Parse
+    link: Link
     words: list[Word]
-    marks: set[Mark | None]
-    # The words that say what the action is done to.
-    object: list[Word]
-    mood: Mood
+    marks: Marks
+    action: Action
+    tense: Tense
     negated: bool
-    action: Action = Action.OTHER
-    tense: Tense = Tense.NOW
+    mood: Mood
+    # Whether a "when" or an "if" limits it to some moments. "If you ..." only picks readers.
+    conditional: bool
+
+    def has(self, *marks: Mark) -> bool:
+        return not self.marks.isdisjoint(marks)
 
     @property
-    def link(self) -> Link:
-        return self.parse.link
+    def object(self) -> list[Word]:
+        return self.parse.object
 
     @property
     def thing(self) -> Thing | None:
-        """The object's type: the last noun before any preposition."""
-        head = _before_preposition(self.object)
-        return next((word.thing for word in reversed(head) if word.thing), None)
+        """The object's type: its last noun before any preposition, or else what its name looks like."""
+        head = dropwhile(lambda word: not word.thing, head_of(self.object))
+        typed = [word for word in takewhile(lambda word: word.mark is not Mark.AND, head) if word.thing]
+        return max(reversed(typed), key=lambda word: not word.is_name).thing if typed else None
 
     @property
     def names(self) -> list[Name]:
-        found, slot = [], Slot.CONTEXT
-        head = _before_preposition(self.object)
-        for index, word in enumerate(self.words):
-            if word.mark in PREPOSITIONS or word.mark is Mark.ARROW:
-                slot = Slot.TARGET if word.mark in _LEADS_TO_TARGET else Slot.CONTEXT
+        found, slot, head = [], Slot.CONTEXT, set(head_of(self.object))
+        for at, word in enumerate(self.words):
+            if word.mark in PREPOSITIONS:
+                slot = Slot.TARGET if word.mark in LEADS_TO_TARGET else Slot.CONTEXT
             elif word.is_name:
-                own = Slot.TARGET if Mark.INSTEAD in self.marks else Slot.OBJECT if word in head else slot
-                found.append(Name(word.text, _noun_beside(self.words, index), own))
+                own = Slot.TARGET if self.has(Mark.INSTEAD) else Slot.OBJECT if word in head else slot
+                found.append(Name(word.text, _noun_beside(self.words, at) or word.thing, own))
         return found
-
-    @property
-    def unknown_words(self) -> list[str]:
-        return [word.text for word in self.words if not (word.verb or word.thing or word.mark)]
-
-
-_LEADS_TO_TARGET = frozenset({Mark.TO, Mark.WITH, Mark.SUCCESSOR, Mark.ARROW})
-_MOODS = {
-    Mark.ADVISED: Mood.ADVICE,
-    Mark.MUST: Mood.DUTY,
-    Mark.SHOULD: Mood.DUTY,
-    Mark.PLEASE: Mood.DUTY,
-    Mark.CAN: Mood.ABILITY,
-}
-
-
-def clauses_in(text: str) -> list[Clause]:
-    return [
-        _clause(sentence, each) for sentence in sentences.split(text) for each in parse(words_of(sentence))
-    ]
-
-
-def _clause(sentence: str, parsed: Parse) -> Clause:
-    words, verb = parsed.words, parsed.verb
-    helpers = {word.mark for word in parsed.helpers}
-    has_subject = any(word.mark is not Mark.WE for word in parsed.subject)
-    is_passive = verb is None or (has_subject and verb.form in (Form.PAST, Form.STATE))
-    done_to = parsed.subject if is_passive else _before_preposition(parsed.rest) and parsed.rest
-    plain = Mood.STATEMENT if has_subject or not verb else Mood.COMMAND
-    clause = Clause(
-        sentence,
-        parsed,
-        words,
-        marks={word.mark for word in words},
-        object=done_to or parsed.subject or parsed.rest,
-        mood=next((mood for mark, mood in _MOODS.items() if mark in helpers), plain),
-        negated=Mark.NOT in helpers or any(word.mark is Mark.NOT for word in parsed.subject[:1]),
-    )
-    clause.action = (verb and verb.verb) or Action.OTHER
-    return clause
-
-
-def _before_preposition(words: list[Word]) -> list[Word]:
-    return words[: next((at for at, word in enumerate(words) if word.mark in PREPOSITIONS), len(words))]
 
 
 def _noun_beside(words: list[Word], at: int) -> Thing | None:
@@ -130,3 +80,43 @@ def _noun_beside(words: list[Word], at: int) -> Thing | None:
         if word and word.thing:
             return word.thing
     return None
+
+
+def clauses_in(text: str) -> list[Clause]:
+    return [clause for sentence in sentences.split(text) for clause in clauses_of(sentence)]
+
+
+def clauses_of(sentence: str) -> list[Clause]:
+    all_words = words_of(sentence)
+    parses, all_marks = parse(all_words), {word.mark for word in all_words}
+    found = []
+    for at, parsed in enumerate(parses):
+        words = parsed.words
+        marks = {word.mark for word in words}
+        action = action_of(parsed, marks)
+        tense = tense_of(parsed, marks, action, all_marks)
+        negated = has(parsed.subject[:1] + parsed.helpers, Mark.NOT)
+        plain = Mood.STATEMENT if parsed.subject or not parsed.verb else Mood.COMMAND
+        mood = next(
+            (mood for mark, mood in _MOODS.items() if mark in marks and has(parsed.helpers, mark)), plain
+        )
+        is_beside_one = any(each.link is Link.CONDITION for each in parses[max(at - 1, 0) : at + 2])
+        conditional = Mark.YOU not in all_marks and (
+            is_beside_one or Mark.IF in marks or Mark.AT_RUN_TIME in marks
+        )
+        found.append(
+            Clause(
+                sentence,
+                all_marks,
+                parsed,
+                parsed.link,
+                words,
+                marks,
+                action,
+                tense,
+                negated,
+                mood,
+                conditional,
+            )
+        )
+    return found

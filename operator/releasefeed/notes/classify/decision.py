@@ -1,28 +1,18 @@
-"""Judges one entry, from its place in the outline, its flags and its wording."""
+"""Judges one entry, from its place in the outline, its flags and its clauses."""
 
-from functools import lru_cache
-from re import IGNORECASE
 from typing import NamedTuple
 
 from releasefeed.api.finding import Timing
-from releasefeed.notes.classify import scoring, sentences
-from releasefeed.notes.classify.flagging import FLAG_CUES, flag_of, has_sign, is_flagged, is_warning
-from releasefeed.notes.classify.instructions import PROCEDURE, instructs
-from releasefeed.notes.classify.procedures import instruction_in
-from releasefeed.notes.classify.rules import Hit, Weight, Wording, words_in
-from releasefeed.notes.classify.wording import (
-    BREAKING,
-    DEPRECATIONS,
-    FLAGS,
-    MIGRATIONS,
-    behavior,
-    migrations,
-    removals,
-)
-from releasefeed.notes.classify.wording.vocabulary import FEW, INTERNAL, SOME, TOOLING
+from releasefeed.notes.classify.clauses import Tense, clauses_in
+from releasefeed.notes.classify.cues import has_cue
+from releasefeed.notes.classify.entry import EntryText, offers
+from releasefeed.notes.classify.flagging import flag_of, is_flagged
+from releasefeed.notes.classify.instructions import Force, instruction_in, is_step, timing_in
+from releasefeed.notes.classify.lexicon import Action, Mark
+from releasefeed.notes.classify.table import Column, certainty, is_asserted
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.headings import FLAGGING, Role, role_of
-from releasefeed.notes.patterns import Pattern
+from releasefeed.notes.extract.steps import ABOUT_UPGRADING, is_procedure, procedure_in
 
 __all__ = [
     "PROCEDURE",
@@ -35,56 +25,23 @@ __all__ = [
     "states_a_change",
 ]
 
+PROCEDURE = "numbered-steps"
 # A rule for entries of their own, which the details below one are not.
 _UPGRADE_NOTE = "upgrade-note"
-# The least weight that a rule needs to make a breaking change of an entry.
-_BAR = {
-    Role.UPGRADE: Weight.HINT,
-    Role.NOTICE: Weight.POSSIBLE,
-    Role.CHANGED: Weight.POSSIBLE,
-    Role.FIX: Weight.CERTAIN,
-    Role.SECURITY: Weight.LIKELY,
-    Role.DEPENDENCIES: Weight.CERTAIN,
-    Role.HOUSEKEEPING: Weight.CERTAIN,
-    Role.FURNITURE: Weight.CERTAIN,
-    Role.DOCUMENTATION: Weight.NONE,
-    Role.INTERNAL: Weight.NONE,
+_DEPRECATION_SECTION = "deprecation-section"
+# Any other section is read as GENERAL. None: nothing in it is inferred to break.
+_COLUMNS = {
+    Role.UPGRADE: Column.UPGRADE,
+    Role.FEATURE: Column.FEATURE,
+    Role.FIX: Column.FIX,
+    **dict.fromkeys((Role.NOTICE, Role.CHANGED), Column.CHANGED),
+    **dict.fromkeys((Role.DEPENDENCIES, Role.HOUSEKEEPING, Role.FURNITURE), Column.CHORE),
+    **dict.fromkeys((Role.DOCUMENTATION, Role.INTERNAL), None),
 }
-_OUTRANKS_LABELS = frozenset(_BAR) - {Role.CHANGED}
-# For each section that flags nothing, the words without which no rule can hold for an entry in it.
-_CUES = {
-    role: FLAGS.cues(Weight.HINT)
-    | FLAG_CUES
-    | BREAKING.cues(_BAR.get(role, Weight.LIKELY))
-    | DEPRECATIONS.cues(Weight.HINT)
-    | MIGRATIONS.cues(Weight.LIKELY)
-    | (scoring.CUES if role in scoring.BARS else frozenset())
-    for role in set(Role) - FLAGGING - {Role.UPGRADE}
-}
-_LONGEST_REMEMBERED = 500
-_UNSEEN = Pattern(
-    rf"""^(?!.*\b(?:values?|flags?|fields?|options?)\b)(?:{SOME}{INTERNAL}\b | .*\b{TOOLING}\b)
-    | ^(?:[^:]{{1,40}}: ){{0,2}}(?:add(?:s|ed)?|allow)\b
-    (?!.*\b(?:default|required?|validat\w+|limit|prefix|label)\b)
-    | (?:^|: )(?:bump|upgrade|update)\w* {FEW}(?:to|from) (?:(?!kubernetes|k8s)\S+ )?(?:VERSION|v\d)"""
-)
-_LOOKS_AHEAD = Pattern(r"\b(?:will(?! (?:need|have) to)|last|final|future|next)\b")
-_STILL_WORKS = Pattern(
-    r"""\b(?:(?<!not )(?<!non-)backwards?[ -]compatib\w+|(?:still|continues? to|remains?) (?:be )?
-    (?:supported|works?|accepted|available|functional)|not a breaking|non-breaking|no (?:user[- ]facing
-    |functional|behaviou?r(?:al)?) (?:changes?|effect|impact)|(?:as|is|an) alias)\b""",
-    IGNORECASE,
-)
-_REASSURES = Pattern(
-    r"""\b(?:no (?:\w+ )?(?:actions?|changes?|steps)|fix(?:e[sd]| for)|you can|optional\w*)\b
-    | ^\W*+(?:(?:for|to) [^,]*+, |please )*(?:see|refer)\b""",
-    IGNORECASE,
-)
-_ADDS = Pattern(
-    r"""^(?:[^:]{1,40}: ){0,3}(?:add|introduc|new|support|implement|allow)
-    | \b(?:a new|can now|now (?:supports|allows|possible|configurable))\b"""
-)
-_MAY_DESCRIBE_A_FEATURE = frozenset({"no-longer", "version-required", "from-this-release"})
+_NEEDS_NO_CUE = FLAGGING | {Role.UPGRADE, Role.NOTICE}
+_OUTRANKS_LABELS = {Role.SECURITY, *_COLUMNS} - {Role.CHANGED, Role.FEATURE}
+# Listed under "Deprecations", these are past being one.
+_FINAL = {Action.REMOVE, Action.DELETE, Action.CEASE, Action.DEFAULT, Action.REQUIRE, Action.REFUSE}
 
 
 class Position(NamedTuple):
@@ -134,15 +91,13 @@ class Classification(NamedTuple):
     timing: Timing = Timing.BEFORE
 
 
-class _Break(NamedTuple):
-    rule: str = ""
-    declared: bool = False
-    evidence: str = ""
-
-
 def states_a_change(title: str) -> bool:
-    wording = Wording(title)
-    return bool(BREAKING.first(wording, Weight.LIKELY) or DEPRECATIONS.first(wording))
+    text = EntryText(title)
+    return bool(text.deprecating() or next(text.breaking(Column.GENERAL), None))
+
+
+def instructs(title: str) -> bool:
+    return any(each.force >= Force.ADDRESSED for each in EntryText(title).instructions(has_title=True))
 
 
 def reads_as_one(block: Block, place: Position) -> bool:
@@ -153,157 +108,148 @@ def reads_as_one(block: Block, place: Position) -> bool:
 
 
 def judge(block: Block, place: Position) -> Classification | None:
-    verdict = _remembered(block, place)
-    if not verdict or not verdict.migration:
-        return verdict
-    words = sentences.read((verdict.instruction or block.text)[:2000]).words
-    everything = " ".join([place.section, *(each.text for each in block.walk())]).lower()
-    optional = migrations.OPTIONAL.search(words) and not migrations.OBLIGATORY.search(everything)
-    after = migrations.AFTER.search(f"{place.section.lower()} {words}") and not migrations.BEFORE.search(
-        everything
-    )
-    return verdict._replace(required=not optional, timing=Timing.AFTER if after else Timing.BEFORE)
-
-
-def _remembered(block: Block, place: Position) -> Classification | None:
-    if block.children or len(block.text) > _LONGEST_REMEMBERED:
-        return _judge(block, place)
-    return _judge_line(block.shape, block.text, bool(block.alert), place.role, place.taken)
-
-
-# A release repeats most entries of its prereleases.
-@lru_cache(maxsize=8192)
-def _judge_line(
-    shape: Shape, text: str, alert: bool, role: Role, taken: frozenset[str]
-) -> Classification | None:
-    return _judge(Block(shape, "", text, alert=alert), Position(role, taken=taken))
-
-
-def _judge(block: Block, place: Position) -> Classification | None:
-    text = block.text
+    prose, label, role = block.text, block.label, place.role
     if block.children and reads_as_one(block, place):
-        text = "\n".join([text, *(c.text for c in block.children if c.shape is Shape.PARAGRAPH)])
-    label, role = block.label, place.role
+        prose = "\n".join([prose, *(c.text for c in block.children if c.shape is Shape.PARAGRAPH)])
     if label.role and role not in FLAGGING and (role not in _OUTRANKS_LABELS or label.role in FLAGGING):
         role = label.role
-    cues = _CUES.get(role)
-    suspect = block.shape is not Shape.ITEM or block.children or block.alert or label.flag or label.is_change
-    if cues and not suspect and cues.isdisjoint(words_in(text)) and not has_sign(text):
-        return None
-    wording = Wording(text)
-    flag = flag_of(wording, label)
-    if any(not child.children and role_of(child.text) is Role.BREAKING for child in block.children):
+    flag = flag_of(prose, label)
+    if block.children and any(not c.children and role_of(c.text) is Role.BREAKING for c in block.children):
         flag = "flag-breaking"
-    deprecation = _deprecation(block, wording, role)
-    broken, declared, evidence = _breaking(block, wording, role, flag, deprecation)
-    if role is Role.DEPRECATED and broken and deprecation == "deprecation-section":
-        deprecation = ""
-    migration, instruction = "", ""
-    if "migration" not in place.taken and (broken or not deprecation):
-        migration, instruction = instruction_in(block, wording, role, is_breaking=bool(broken))
-    elif "migration" not in place.taken and not _LOOKS_AHEAD.search(text) and role is not Role.UPCOMING:
-        # A deprecation's advice can wait, unless it is tied to this upgrade.
-        hit = MIGRATIONS.first(wording, Weight.CERTAIN)
-        migration, instruction = (hit.rule.name, hit.sentence.text) if hit else ("", "")
-    if not broken and is_warning(block, role):
-        if migration or (block.alert and role is Role.UPGRADE and not deprecation):
-            broken, declared = "warning", True
-    elif migration and not broken and not deprecation:
-        # Weak wording is enough beside an instruction, and a hint beside one that leaves no choice.
-        is_advice = migrations.OPTIONAL.search(wording.text.lower())
-        hits = BREAKING.hits(wording, Weight.POSSIBLE if is_advice else Weight.HINT)
-        if hit := next((each for each in hits if each.sentence.text != instruction), None):
-            broken, evidence = hit.rule.name, hit.sentence.text
-    if not (broken or deprecation or migration == PROCEDURE or "breaking" in place.taken):
-        broken, evidence = _scored(wording, role, instruction)
-        if broken and not migration and "migration" not in place.taken:
-            migration, instruction = instruction_in(block, wording, role, is_breaking=True)
-    if block.shape is Shape.HEADING and deprecation and role not in FLAGGING and block.children:
-        # The paragraph that says so is the deprecation, not the whole text.
-        deprecation = deprecation if DEPRECATIONS.first(Wording(block.text)) else ""
-    if place.taken:
-        broken = "" if "breaking" in place.taken or broken in place.taken else broken
-        deprecation = "" if "deprecation" in place.taken else deprecation
-    if broken or deprecation or migration:
-        return Classification(broken, deprecation, migration, declared, evidence, instruction)
-    return None
+    is_ordinary = not (flag or block.children or block.alert or label.is_change or role in _NEEDS_NO_CUE)
+    if is_ordinary and not has_cue(prose, _COLUMNS.get(role, Column.GENERAL)):
+        return None
+    text = EntryText(prose)
+    deprecation = _deprecation(text, role)
+    found = _break(block, text, role, flag, deprecation)
+    if not (found.breaking and deprecation == _DEPRECATION_SECTION):
+        found = found._replace(deprecation=deprecation)
+    if "migration" not in place.taken:
+        found = _with_migration(found, block, text, role, place.section)
+    if "breaking" in place.taken or found.breaking in place.taken:
+        found = found._replace(breaking="")
+    is_in_its_text = (
+        block.shape is Shape.HEADING
+        and role not in FLAGGING - {Role.BREAKING}
+        and not EntryText(block.text).deprecating()
+    )
+    # Under a heading, the paragraph that says so is the deprecation, and not the whole text.
+    if "deprecation" in place.taken or is_in_its_text:
+        found = found._replace(deprecation="")
+    return found if found.breaking or found.deprecation or found.migration else None
 
 
-def _scored(wording: Wording, role: Role, instruction: str) -> tuple[str, str]:
-    rule, evidence = scoring.scored_break(wording, role, instruction)
-    return ("", "") if rule and _STILL_WORKS.search(wording.text) else (rule, evidence)
+def _is_warning(block: Block, role: Role) -> bool:
+    return bool(block.alert) or Role.NOTICE in (role, block.label.role)
 
 
-def _deprecation(block: Block, wording: Wording, role: Role) -> str:
+def _deprecation(text: EntryText, role: Role) -> str:
     if role is Role.UPCOMING:
         return "upcoming-section"
-    hit = None if role in (Role.INTERNAL, Role.FURNITURE) else DEPRECATIONS.first(wording)
-    if hit and block.shape is Shape.HEADING and role is Role.BREAKING and hit.sentence.text != block.text:
-        # The paragraph that says so is the deprecation, not the whole text.
-        return ""
-    if hit:
-        return hit.rule.name
-    return "deprecation-section" if role is Role.DEPRECATED else ""
+    if role not in (Role.INTERNAL, Role.FURNITURE) and (clause := text.deprecating()):
+        return f"{clause.action}-later" if clause.tense is Tense.LATER else str(clause.action)
+    return _DEPRECATION_SECTION if role is Role.DEPRECATED else ""
 
 
-def _breaking(block: Block, wording: Wording, role: Role, flag: str, deprecation: str) -> _Break:
+def _break(block: Block, text: EntryText, role: Role, flag: str, deprecation: str) -> Classification:
     if role is Role.UPCOMING:
-        return _Break()
+        return Classification()
     if role is Role.BREAKING or (role is Role.MIXED and not deprecation):
-        return _Break("breaking-section", declared=True)
+        return Classification("breaking-section", declared=True)
     if flag and not (flag == "warning-sign" and deprecation and block.shape is not Shape.ITEM):
-        return _Break(flag, declared=True)
-    if deprecation:
-        hit = _break_beside_deprecation(wording, said=deprecation != "deprecation-section")
+        return Classification(flag, declared=True)
+    is_box = block.alert or block.label.role is Role.NOTICE
+    column = Column.UPGRADE if is_box else _COLUMNS.get(role, Column.GENERAL)
+    found = list(text.breaking(column)) if column is not None else []
+    if deprecation == _DEPRECATION_SECTION:
+        done = (each for each in text.clauses if each.tense is Tense.NOW or each.action is Action.REMOVE)
+        found = [
+            each
+            for each in done
+            if each.action in _FINAL and is_asserted(each) and not each.has(Mark.WILL, Mark.MAY)
+        ]
+    elif deprecation:
+        # What a deprecation says of successors is part of it. Only a loss now is a break too.
+        losses = (each for each in found if each.action in (Action.REMOVE, Action.DEFAULT))
+        found = [each for each in losses if certainty(each) > 2 and not each.has(Mark.WILL)]
+    elif (role is Role.REMOVED or block.label.is_change) and (found or not text.is_routine()):
         return (
-            _Break(hit.rule.name, role in (Role.MIXED, Role.REMOVED), hit.sentence.text) if hit else _Break()
+            Classification("removed-section", declared=True)
+            if role is Role.REMOVED
+            else Classification("change-tag")
         )
-    if role is Role.REMOVED or block.label.is_change:
-        unseen = _UNSEEN.search(wording.read(sentences.first(block.text[:500])).words)
-        if unseen and not BREAKING.first(wording, Weight.LIKELY):
-            return _Break()
-        return _Break("removed-section", declared=True) if role is Role.REMOVED else _Break("change-tag")
-    # A paragraph was written for users to read, and an item may be any commit's title.
-    is_prose = role is Role.GENERAL and block.shape is not Shape.ITEM
-    least = Weight.POSSIBLE if is_prose else _BAR.get(role, Weight.LIKELY)
-    hit = BREAKING.first(wording, Weight.HINT if block.alert else least)
-    if hit is None and role is Role.UPGRADE and _is_upgrade_note(block, wording):
-        return _Break(_UPGRADE_NOTE)
-    if hit is None or (hit.rule.weight < Weight.CERTAIN and _is_harmless(hit, wording)):
-        return _Break()
-    return _Break(hit.rule.name, is_warning(block, role), hit.sentence.text)
+    elif not found and role is Role.UPGRADE and _is_upgrade_note(block, text):
+        return Classification(_UPGRADE_NOTE)
+    if not found:
+        return Classification()
+    declared = role in (Role.MIXED, Role.REMOVED) or (_is_warning(block, role) and not deprecation)
+    return Classification(str(found[0].action), declared=declared, evidence=found[0].sentence)
 
 
-def _is_upgrade_note(block: Block, wording: Wording) -> bool:
-    """A statement listed among upgrade notes is there because something differs, unless it is an offer."""
+def _is_upgrade_note(block: Block, text: EntryText) -> bool:
+    """A statement listed among upgrade notes is there because something differs, unless it reassures."""
     is_listed = block.shape is Shape.HEADING or (block.shape is Shape.ITEM and not block.number)
-    if not is_listed or block.text.endswith(":"):
+    first = text.sentences[0] if is_listed and text.sentences and not block.text.endswith(":") else []
+    words = [word for clause in first for word in clause.words]
+    if (
+        not first
+        or first[0].sentence.count(" ") < 4
+        or is_step(block.text)
+        or instruction_in(first, is_first=False)
+    ):
         return False
-    words = wording.read(sentences.first(block.text[:500])).words
-    is_statement = words.count(" ") > 3 and not migrations.STEP.match(words)
-    return is_statement and not (
-        _ADDS.search(words) or _REASSURES.search(wording.text) or _STILL_WORKS.search(wording.text)
+    reassures = text.has(Mark.STILL) or any(clause.words[0].mark is Mark.NOT for clause in text.clauses)
+    return not (reassures or any(map(offers, first)) or any(word.verb is Action.FIX for word in words))
+
+
+def _with_migration(
+    found: Classification, block: Block, text: EntryText, role: Role, section: str
+) -> Classification:
+    expected = bool(found.breaking) or role is Role.UPGRADE
+    # A deprecation's advice can wait, unless it is tied to this upgrade.
+    can_wait = bool(found.deprecation and not found.breaking)
+    if block.children and not can_wait:
+        is_about_upgrading = block.shape is not Shape.ITEM and ABOUT_UPGRADING.search(block.text)
+        if procedure_in(block) if expected else is_about_upgrading and is_procedure(block.children):
+            return found._replace(migration=PROCEDURE, timing=_timing(block.text, section))
+        if found.breaking:
+            text = EntryText("\n".join(each.text for each in block.walk() if each.shape is not Shape.CODE))
+    if role in (Role.INTERNAL, Role.DOCUMENTATION, Role.UPCOMING) or (
+        can_wait and text.has(Mark.WILL, Mark.LAST)
+    ):
+        return found
+    is_warning = _is_warning(block, role)
+    least = (
+        Force.TIED_TO_UPGRADE if can_wait else Force.IMPLIED if expected or is_warning else Force.ADDRESSED
     )
-
-
-def _break_beside_deprecation(wording: Wording, *, said: bool) -> Hit | None:
-    """What a deprecation says of renames and of the future is part of it. Only a loss now is a break too."""
-    if _STILL_WORKS.search(wording.text):
-        return None
-    for hit in BREAKING.hits(wording, Weight.CERTAIN if said else Weight.POSSIBLE):
-        is_loss = hit.rule in removals.REMOVALS or hit.rule.weight is Weight.CERTAIN
-        if is_loss and hit.rule not in removals.RENAMES and " will " not in hit.sentence.words:
-            return hit
-    return None
-
-
-def _is_harmless(hit: Hit, wording: Wording) -> bool:
-    """True where the old way still works, or the sentence describes a feature that the entry adds."""
-    if _STILL_WORKS.search(wording.text):
-        return True
-    first = sentences.first(wording.text)[:500]
+    is_for_users = (
+        role is Role.UPGRADE or block.alert or "required" in block.text[: block.label.length].lower()
+    )
+    told = [each for each in text.instructions(has_title=not is_for_users) if each.force >= least]
+    if not told:
+        is_guide = role is Role.UPGRADE and block.text.startswith("http") and " " not in block.text
+        return found._replace(migration="guide-link") if is_guide else found
+    first = max(told, key=lambda each: each.force)
+    found = found._replace(
+        migration=f"instruction-{first.force.name.lower().replace('_', '-')}",
+        instruction=first.sentence,
+        required=any(each.required for each in told),
+        timing=_timing("\n".join(each.sentence for each in told), section),
+    )
+    if found.breaking or found.deprecation:
+        return found
+    if is_warning:
+        return found._replace(breaking="warning", declared=True)
+    # Weak wording is enough beside an instruction.
+    weak = text.breaking(Column.UPGRADE if found.required else Column.CHANGED)
+    if clause := next((each for each in weak if each.sentence != first.sentence), None):
+        return found._replace(breaking=str(clause.action), evidence=clause.sentence)
     return (
-        (hit.rule in behavior.DEFAULTS or hit.rule.name in _MAY_DESCRIBE_A_FEATURE)
-        and hit.sentence.text != first
-        and bool(_ADDS.search(wording.read(first).words))
+        found._replace(breaking="old-behavior")
+        if text.sentences[1:] and text.has(Mark.OLD_BEHAVIOR)
+        else found
     )
+
+
+def _timing(instructions: str, section: str) -> Timing:
+    return timing_in(clauses_in(instructions)) or timing_in(clauses_in(section)) or Timing.BEFORE

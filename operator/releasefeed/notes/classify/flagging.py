@@ -1,51 +1,57 @@
-"""Whether the notes themselves flag an entry as breaking: by a label, a sign or in words."""
+"""Whether the notes themselves flag an entry as breaking: by a label, a sign or in so many words."""
 
-from releasefeed.notes.classify.rules import Wording
-from releasefeed.notes.classify.wording import FLAGS
-from releasefeed.notes.document.blocks import Block
-from releasefeed.notes.document.headings import Role
+import re
+
 from releasefeed.notes.document.labels import Label, label_of
-from releasefeed.notes.patterns import Pattern
 
-FLAG_CUES = frozenset({b"breaking", b"break", b"bc", b"incompatible", b"action", b"behavior", b"behaviour"})
-_SIGN = Pattern(
-    r"""(?:⚠\ufe0f?|💥|:warning:)(?: [(\[]\S{0,200}| by @\S++ in \S++)?$
-    | (?:^(?:\S++ ){1,4}|[.)] |\n)(?:⚠\ufe0f?+|💥|:warning:|:boom:) ?+(?![a-z]++ (?!`))
-    | ^(?:\S++ ){0,4}(?:[a-z]++(?:\([\w/ ,-]++\))?!|[a-z]++!\([\w/ -]++\)|\[\w++\]!):[ ] | ^\[!\][ ]"""
-)
-_BRACKETED_FLAG = Pattern(
-    r"""\bBREAKING\b(?<!NON-BREAKING)(?<!NOT BREAKING)(?<!NO BREAKING)
-    | \bACTION REQUIRED\b(?<!NO ACTION REQUIRED)
-    | `(?i:breaking(?:[ -]change)?)`(?: [A-Z`]|$) | \#breaking$ | \[BC\] | ^BREAK:[ ]
-    | (?:\(|\d, )(?:⚠\ufe0f? ?)?(?i:breaking(?: for [\w ]{1,40})?|api break|backwards?[ -]incompatible)\)
-    | (?:^\W{0,4}|[:.] |\n)Breaking [A-Z`] | \. Breaking (?:for|if|when)\b | ^(?:kind|type)/breaking\b
-    | \b(?<![Cc]ircuit )(?<![Nn]on.)(?<![Nn]ot )Breaking(?: [Cc]hange)?:[ ]
-    | \(action may be (?:required|needed)\) | \((?:requires|needs) (?:user )?action\)
-    | (?i:[\[\#](?:breaking|action[ -]required|behaviou?r change)[^\])]{0,30}[\])])"""
+# Other signs count only in front of an entry. Elsewhere they are as often decoration.
+_SIGN = "(?:⚠\ufe0f?+|💥|:warning:|:boom:)"
+_OPENS = r"(?:^\W{0,4}|[:(\[] ?#?|\d[,.] )"
+_FLAG = r"(?:(?:\w+ly |possible |minor )?breaking(?:[ -]changes?)?|actions?[ -](?:required|needed)|api break)"
+_BEHAVIOR = r"(?:behaviou?r(?:al)? changes?|change (?:in|of) behaviou?r)"
+_INCOMPATIBLE = r"(?:backwards?[ -]incompatible|(?:not|non)[ -](?:\w+ )?backwards?[ -]compatible)"
+PATTERNS = {
+    "warning-sign": [
+        rf"{_SIGN}(?: [(\[]\S{{0,200}}| by @\S++ in \S++)?$",
+        rf"(?:^(?:\S++ ){{1,4}}|[.)] |\n){_SIGN} ?+(?![a-z]++ (?!`))",
+    ],
+    "flag-exclamation": [r"^(?:\S++ ){0,4}[a-z]++(?:(?:\([\w/ ,-]++\))?!|!\([\w/ -]++\)): ", r"^\[!\] "],
+    "flag-breaking": [
+        r"\b(?:BREAKING|ACTION REQUIRED)\b",
+        r"\[BC\]|^(?:kind|type)/breaking\b",
+        r"(?:^\W{0,4}|[:.] |\n)(?:Breaking (?:[A-Z`]|for|if|when)|Action [Rr]equired)",
+        r"\b(?:Breaking(?: [Cc]hange)?|Action [Rr]equired): ",
+        rf"(?i){_OPENS}{_FLAG}(?: (?:in|for|to) [^:)]{{1,40}}(?=[:)]))? ?(?:[^\w\s-]|-\s|$)",
+        rf"(?i)(?:^|[:(\[] ?){_BEHAVIOR}(?: ?[:)\]]| - )",
+        r"(?i)`breaking`(?: [A-Z`]|$)",
+        r"(?i)(?:^|: )breaking[ -]change\b(?! polic)",
+    ],
+    "says-breaking": [
+        r"\b(?:is|are|be|considered|as) (?:an? )?(?:\w+ ){0,2}breaking\b(?! changes)",
+        r"(?:,|\b(?:with|contains?|includes?|has|introduces?)) an? (?:\w+ )?breaking change\b",
+        r"(?i)\b(?:this (?:update|upgrade|bump)|which) (?:includes|contains|has) (?:\w+ )?breaking changes",
+        r"\b(?:breaks (?:backwards? |API )?|there is no backwards? )compatibility",
+        rf"(?i)(?:\b(?:is|are|be|an?) |^|[(\[]){_INCOMPATIBLE}",
+    ],
+}
+_COMPILED = [(rule, re.compile(each)) for rule, patterns in PATTERNS.items() for each in patterns]
+_CUES = ("!", "⚠", "💥", ":warning:", ":boom:", "[bc]", "break", "action", "behavio", "compatib")
+# These words are no flag. They are taken out first, so that they hide no flag beside them.
+_DENIED = re.compile(
+    r"(?i)\b(?:no|not|non|never|nothing|without|\w+n't|circuit|upcoming|future|due to|because of|caused by"
+    r"|(?:avoid|prevent|address|revert|expect|document|detect|handle)\w*)[ -](?:\w+ ){0,3}?"
+    r"(?:breaking|backwards?[ -]incompatible|actions? required|behaviou?r(?:al)? change)"
+    r"|\bactions? (?:required|needed):? (?:none|no)\b|\bwill be (?:making )?a breaking change in\b"
 )
 
 
 def is_flagged(text: str) -> bool:
-    return bool(flag_of(Wording(text), label_of(text)))
+    return bool(flag_of(text, label_of(text)))
 
 
-def flag_of(wording: Wording, label: Label) -> str:
-    if label.flag:
+def flag_of(text: str, label: Label) -> str:
+    """The name of the rule that finds a flag, or nothing."""
+    if label.flag or not any(map(text.lower().__contains__, _CUES)):
         return label.flag
-    if hit := FLAGS.first(wording):
-        return hit.rule.name
-    if has_sign(wording.text):
-        return "warning-sign"
-    if not FLAG_CUES.isdisjoint(wording.vocabulary) and _BRACKETED_FLAG.search(wording.text):
-        return "flag-breaking"
-    return ""
-
-
-def is_warning(block: Block, role: Role) -> bool:
-    return bool(block.alert) or Role.NOTICE in (role, block.label.role)
-
-
-def has_sign(text: str) -> bool:
-    """True for a sign after an entry's words, or a sign or "!" among labels that `labels` does not know."""
-    may_have = "!" in text or "⚠" in text or "💥" in text or ":warning:" in text or ":boom:" in text
-    return may_have and bool(_SIGN.search(text))
+    text = _DENIED.sub("nothing", text)
+    return next((rule for rule, pattern in _COMPILED if pattern.search(text)), "")

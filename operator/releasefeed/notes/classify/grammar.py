@@ -1,27 +1,46 @@
 """Cuts a sentence into clauses, and each clause into its subject, its verb and the rest.
 
 Every comma, conjunction and relative pronoun is a cut. A fragment with no verb joins its neighbour, and one
-with no subject borrows it: both clauses of "`a` and `b`, which were deprecated, are gone" are
-about `a` and `b`.
+with no subject borrows it: both clauses of "`a` and `b`, which were deprecated, are gone" are about `a` and
+`b`.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import StrEnum
+from typing import Self
 
-from releasefeed.notes.classify.lexicon import Action, Form, Mark, Word
+from releasefeed.notes.classify.lexicon import Action, Form, Mark, Thing, Word
+
+# How a clause hangs in its sentence. An aside is in brackets, or follows ", which".
+Link = StrEnum("Link", "MAIN ASIDE CONDITION REASON RELATIVE PURPOSE")
+
+AROUND_UPGRADE = frozenset({Mark.BEFORE_UPGRADE, Mark.AFTER_UPGRADE, Mark.AT_UPGRADE})
+LEADS_TO_TARGET = frozenset({Mark.TO, Mark.WITH, Mark.SUCCESSOR, Mark.ARROW})
+PREPOSITIONS = LEADS_TO_TARGET | {Mark.PREPOSITION, Mark.FROM, Mark.CONTRAST, Mark.BECAUSE, Mark.IF}
+_MODALS = frozenset({Mark.WILL, Mark.MAY, Mark.CAN, Mark.MUST, Mark.SHOULD, Mark.ADVISED, Mark.PLEASE})
+_AUXILIARIES = _MODALS | {Mark.BE, Mark.WAS, Mark.HAVE, Mark.DO}
+_ADVERBS = AROUND_UPGRADE | {Mark.ADVERB, Mark.NOT, Mark.NO_LONGER, Mark.NOW, Mark.EARLIER, Mark.LATER}
+_ADVERBS |= {Mark.ONLY, Mark.STILL, Mark.MANUALLY, Mark.INSTEAD, Mark.AS_INTENDED, Mark.AT_RUN_TIME}
+_HELPERS = _AUXILIARIES | _ADVERBS
+_CUTS: dict[Mark | None, Link] = {
+    **dict.fromkeys((Mark.STOP, Mark.SO, Mark.COMMA, Mark.AND), Link.MAIN),
+    Mark.IF: Link.CONDITION,
+    Mark.BECAUSE: Link.REASON,
+    Mark.WHICH: Link.RELATIVE,
+    Mark.TO: Link.PURPOSE,
+}
+_THE_RELEASE = (Mark.WE, Mark.PRONOUN, Mark.VERSION_NUMBER)
+_NOW, _BY, _COLON = Word("now", mark=Mark.NOW), Word("by", mark=Mark.WITH), Word(":", mark=Mark.STOP)
 
 
-class Link(Enum):
-    """How a clause hangs in its sentence."""
+def has(words: list[Word], *marks: Mark) -> bool:
+    return any(word.mark in marks for word in words)
 
-    MAIN = auto()
-    # In brackets, or after ", which".
-    ASIDE = auto()
-    CONDITION = auto()
-    REASON = auto()
-    RELATIVE = auto()
-    PURPOSE = auto()
+
+def head_of(words: list[Word]) -> list[Word]:
+    """The words before the first preposition."""
+    return words[: next((at for at, word in enumerate(words) if word.mark in PREPOSITIONS), len(words))]
 
 
 @dataclass(slots=True)
@@ -32,33 +51,67 @@ class Parse:
     helpers: list[Word] = field(default_factory=list)
     verb: Word | None = None
     rest: list[Word] = field(default_factory=list)
+    # What stands before the subject: "In v3,".
+    lead: list[Word] = field(default_factory=list)
+
+    @classmethod
+    def at(cls, link: Link, words: list[Word], start: int) -> Self:
+        """The clause whose verb, or the first of its helpers, is at `start`."""
+        end = start
+        while end < len(words) and (words[end].mark in _HELPERS or _only_helps(words[end : end + 2])):
+            end += 1
+        helpers, rest = words[start:end], words[end:]
+        verb = rest.pop(0) if rest and _can_follow(helpers, rest[0]) else None
+        if start and words[0].mark is Mark.PREPOSITION and _is_order(words, start):
+            return cls(link, [], helpers, verb, rest, lead=words[:start])
+        return cls(link, words[:start], helpers, verb, rest)
 
     @property
     def words(self) -> list[Word]:
-        return [*self.subject, *self.helpers, *([self.verb] if self.verb else []), *self.rest]
+        return [*self.lead, *self.subject, *self.helpers, *([self.verb] if self.verb else []), *self.rest]
+
+    @property
+    def form(self) -> Form | None:
+        return self.verb.form if self.verb else None
+
+    @property
+    def base(self) -> str:
+        return self.verb.base if self.verb else ""
+
+    @property
+    def is_passive(self) -> bool:
+        if self.verb is None or has(self.helpers, Mark.BE, Mark.WAS):
+            return self.form is not Form.GERUND or not head_of(self.rest)
+        is_actor = self.form is not Form.PAST and has(self.subject[-1:], *_THE_RELEASE)
+        return bool(self.subject) and not head_of(self.rest) and not is_actor
+
+    @property
+    def is_by_the_release(self) -> bool:
+        return has(self.subject[-1:], *_THE_RELEASE) and not self.is_passive
+
+    @property
+    def object(self) -> list[Word]:
+        """The words that say what the action is done to, the nearest first. "The controller" says nothing."""
+        if self.is_passive:
+            return self.subject + self.rest
+        return [*self.rest, _BY, *(w for w in self.subject if w.thing is not Thing.PART or w.is_name)]
 
 
-MODALS = frozenset({Mark.WILL, Mark.MAY, Mark.CAN, Mark.MUST, Mark.SHOULD, Mark.ADVISED, Mark.PLEASE})
-PREPOSITIONS = frozenset(
-    {Mark.PREPOSITION, Mark.TO, Mark.WITH, Mark.FROM, Mark.SUCCESSOR, Mark.CONTRAST, Mark.BECAUSE, Mark.IF}
-)
-_AUXILIARIES = MODALS | {Mark.BE, Mark.WAS, Mark.HAVE, Mark.DO}
-_ADVERBS = frozenset(
-    {Mark.ADVERB, Mark.NOT, Mark.NO_LONGER, Mark.NOW, Mark.ONLY, Mark.STILL, Mark.MANUALLY, Mark.INSTEAD}
-    | {Mark.EARLIER, Mark.LATER, Mark.AS_INTENDED}
-)
-_HELPERS = _AUXILIARIES | _ADVERBS
-_LINKS: dict[Mark | None, Link] = {
-    Mark.STOP: Link.MAIN,
-    Mark.SO: Link.MAIN,
-    Mark.COMMA: Link.MAIN,
-    Mark.AND: Link.MAIN,
-    Mark.IF: Link.CONDITION,
-    Mark.BECAUSE: Link.REASON,
-    Mark.WHICH: Link.RELATIVE,
-    Mark.TO: Link.PURPOSE,
-}
-_PARTICIPLES = (Form.PAST, Form.STATE)
+def _is_order(words: list[Word], at: int) -> bool:
+    """These need no comma before them: "to keep it set `a`"."""
+    return words[at].text in ("set", "use") and has(words[at + 1 : at + 2], Mark.NAME)
+
+
+def _only_helps(pair: list[Word]) -> bool:
+    """ "Stop serving" and "start deprecating" are about their second verb."""
+    return pair[0].base in ("stop", "start", "begin") and len(pair) > 1 and "ing " in f"{pair[1].text} "
+
+
+def _can_follow(helpers: list[Word], word: Word) -> bool:
+    if has(helpers, Mark.BE, Mark.WAS, Mark.HAVE):
+        is_participle = word.mark is None and word.text.endswith(("ed", "ing"))
+        return is_participle or (word.form not in (None, Form.EVENT) and not word.thing)
+    return word.form is not Form.EVENT and bool(word.verb or word.mark is None)
 
 
 def parse(words: list[Word]) -> list[Parse]:
@@ -79,38 +132,30 @@ def parse(words: list[Word]) -> list[Parse]:
 
 def _fragments(words: list[Word]) -> Iterator[tuple[list[Word], list[Word]]]:
     """Each run of words between two cuts, after the words that cut it off."""
-    start = body = 0
-    for index, word in enumerate(words):
-        after = words[index + 1] if index + 1 < len(words) else word
-        if word.mark in _LINKS and _cuts(word, after):
-            if body < index:
-                yield words[start:body], words[body:index]
-                start = index
-            body = index + 1
-        elif body < index < body + 4 and word.verb and _follows_a_label(words[body:index], word, after):
-            yield words[start:body], words[body:index]
-            yield from _fragments([Word(":", mark=Mark.STOP), *words[index:]])
-            return
-    if body < len(words):
-        yield words[start:body], words[body:]
+    cut, start = [_COLON], 0
+    for at, word in enumerate(words[:-1]):
+        is_cut = word.mark in _CUTS and _cuts(word, words[at + 1])
+        if start < at and (is_cut or (at < start + 4 and _ends_a_label(words[start:at], word))):
+            yield cut, words[start:at]
+            cut, start = [] if is_cut else [_COLON], at
+        if is_cut:
+            cut, start = [*cut[-1:], word], at + 1
+    if body := [word for word in words[start:] if word.mark is not Mark.STOP]:
+        yield cut, body
 
 
 def _cuts(word: Word, after: Word) -> bool:
     if word.mark is Mark.TO:
-        return (after.form is Form.BASE and not after.thing) or after.mark in (Mark.NO_LONGER, Mark.NOT)
-    return word.mark not in (Mark.IF, Mark.BECAUSE) or after.mark is not Mark.VERSION_NUMBER
+        is_verb = after.form is Form.BASE and after.thing in (None, Thing.BURDEN, Thing.CODE, Thing.SUPPORT)
+        return is_verb or after.mark in (Mark.NO_LONGER, Mark.NOT)
+    return after.mark is not Mark.VERSION_NUMBER or word.base not in ("before", "after", "since", "until")
 
 
-def _follows_a_label(before: list[Word], word: Word, after: Word) -> bool:
+def _ends_a_label(before: list[Word], word: Word) -> bool:
     """Whatever stands before a verb with a capital letter is a label: "WID-12 Remove the flag"."""
-    is_label = not any(each.verb or each.mark in _HELPERS or each.mark is Mark.ARTICLE for each in before)
-    return (
-        is_label
-        and word.text.istitle()
-        and not word.thing
-        and after is not word
-        and word.form is not Form.EVENT
-    )
+    if word.form in (None, Form.EVENT) or word.thing or not word.text.istitle():
+        return False
+    return not any(each.verb or each.mark in _AUXILIARIES or each.mark is Mark.ARTICLE for each in before)
 
 
 def _clauses(words: list[Word], top: Link) -> list[Parse]:
@@ -119,134 +164,151 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
     waiting: list[Word] = []
     last: Parse | None = None
     for cut, body in _fragments(words):
-        marks = [word.mark for word in cut]
-        opener = marks[-1] if marks else Mark.STOP
-        if Mark.STOP in marks:
+        if has(cut, Mark.STOP):
             found += [Parse(top, waiting)] if waiting else []
             waiting, last = [], None
-        link = _link(marks, last, top)
-        at = _verb_group(body, opener)
-        if at is None or (last and _is_only_an_adjective(last, body[at])):
-            if at is None:
-                (last.rest if last and not waiting else waiting).extend(cut + body)
-                continue
-            waiting, last = found.pop().words, None
-            link = top
-        clause = _parsed(link, body, at)
-        if link is not top or opener is Mark.WHICH:
-            if opener is Mark.WHICH and not clause.subject:
-                clause.subject = waiting[:] or (last.rest[-4:] if last else [])
-        elif waiting:
-            clause.subject, waiting = waiting + (cut if clause.subject else []) + clause.subject, []
-        elif not clause.subject and last:
-            _borrow(clause, next((each for each in reversed(found[-9:]) if each.link is link), last))
+        at = _verb_group(body, cut[-1].mark)
+        if at is None:
+            (last.rest if last and not waiting else waiting).extend(
+                [w for w in cut if w.mark is not Mark.STOP] + body
+            )
+            continue
+        goes_on = waiting and [word.text for word in cut] == ["as"]
+        clause = Parse.at(top if goes_on else _link(cut, body[: at + 1], last, top), body, at)
+        if last and last.words[0].mark is Mark.OLD and body[at].text in ("are", "were", "have"):
+            # In "Deprecated `a` and `b` were removed", the first word was no verb after all.
+            clause.subject = found.pop().words + cut + clause.subject
+        elif last and _tells_how(last, cut):
+            clause.link, clause.lead, clause.helpers = found.pop().link, cut, [_NOW, *clause.helpers]
+            clause.subject = clause.subject or last.subject + last.rest
+        elif cut[-1].mark is Mark.WHICH:
+            clause.subject = clause.subject or waiting[:] or (last.rest[-4:] if last else [])
+        elif clause.link is top and waiting:
+            if has(cut, Mark.COMMA) and waiting[0].mark in PREPOSITIONS | _ADVERBS | {Mark.BY_DEFAULT}:
+                clause.lead = waiting
+            elif clause.form is Form.BASE and not clause.subject and not clause.helpers:
+                found.append(Parse(top, waiting))
+            else:
+                clause.subject = waiting + (cut if clause.subject else []) + clause.subject
+            waiting = []
+        elif clause.link is top and last and not clause.subject:
+            _borrow(clause, next((each for each in reversed(found[-9:]) if each.link is top), last))
         found.append(last := clause)
         while second := _second_clause(last, waiting, top):
             found.append(last := second)
     return found + ([Parse(top, waiting)] if waiting else [])
 
 
-def _link(marks: list[Mark | None], last: Parse | None, top: Link) -> Link:
+def _link(cut: list[Word], start: list[Word], last: Parse | None, top: Link) -> Link:
+    """`start` is the clause up to its first helper or verb."""
+    marks = [word.mark for word in cut]
+    if start[-1].mark is Mark.PLEASE or (len(start) > 2 and start[-2].text == "you"):
+        return top
     if marks == [Mark.AND] and last and last.link is not Link.PURPOSE:
         return last.link
-    if marks[-2:] == [Mark.COMMA, Mark.WHICH]:
+    if marks == [Mark.COMMA, Mark.WHICH]:
         return Link.ASIDE
-    link = _LINKS[marks[-1]] if marks else Link.MAIN
-    return top if link is Link.MAIN else link
+    is_main = _CUTS[marks[-1]] is Link.MAIN or (marks[0] is Mark.COMMA and cut[-1].text == "while")
+    return top if is_main else _CUTS[marks[-1]]
 
 
-def _is_only_an_adjective(last: Parse, auxiliary: Word) -> bool:
-    """In "Deprecated `a` and `b` were removed", the first word was no verb after all."""
-    opens = not last.subject and not last.helpers and last.verb is not None and last.verb.mark is Mark.OLD
-    return opens and auxiliary.text in ("are", "were", "have")
+def _tells_how(last: Parse, cut: list[Word]) -> bool:
+    """ "Update the webhook to reject it" says that the webhook now rejects it."""
+    is_bare = last.base in ("change", "update") and not has(last.helpers + last.rest, *PREPOSITIONS, *_MODALS)
+    return is_bare and (cut[-1].mark is Mark.TO or cut[-1].text.startswith("the way"))
 
 
 def _verb_group(body: list[Word], opener: Mark | None) -> int | None:
     """Where the verb, or the first of its helpers, stands."""
-    start = 0
-    while start < len(body) - 1 and body[start].mark in _ADVERBS:
-        start += 1
-    first, second = body[start], body[start + 1] if start + 1 < len(body) else None
-    leads = first.verb is not None and first.form is not Form.EVENT and opener is not Mark.BECAUSE
-    if leads and first.thing:
-        leads = second is not None and second.mark not in (Mark.PREPOSITION, Mark.AND)
-    if first.mark in _AUXILIARIES or (leads and not first.thing and first.form is Form.BASE):
+    start = next((at for at, word in enumerate(body) if word.mark not in _ADVERBS), 0)
+    first, second = body[start], body[start + 1 : start + 2]
+    leads = _can_lead(first, second, opener)
+    is_plain_verb = not first.thing and first.form in (Form.BASE, Form.PAST) and first.mark is not Mark.OLD
+    if first.mark in _AUXILIARIES or (
+        leads and (is_plain_verb or opener is Mark.TO or has(second, Mark.ARTICLE))
+    ):
         return 0
-    takes_object = second is not None and second.mark is Mark.ARTICLE
-    if leads and takes_object and first.form is not Form.GERUND:
-        return 0
-    finite = None
-    for index in range(start + 1, len(body)):
-        word, before = body[index], body[index - 1]
-        if word.mark in _AUXILIARIES or (word.mark in (Mark.NOW, Mark.NO_LONGER) and index + 1 < len(body)):
-            if leads and first.form is Form.PAST and not first.thing and first.mark is not Mark.OLD:
-                return 0
-            while body[index - 1].mark in _ADVERBS and index > start + 1:
-                index -= 1
-            return index
-        if finite is None and word.verb and _is_finite(word, before):
-            finite = index
-    if leads and (finite is None or not first.thing):
-        return 0 if opener is not Mark.IF or first.form is Form.GERUND else None
-    while finite and body[finite - 1].mark in _ADVERBS:
-        finite -= 1
-    return finite if opener is not Mark.BECAUSE else None
+    later = range(start + 1, len(body))
+    at = next(
+        (
+            at
+            for at in later
+            if _is_helper(body, at) or (first.mark is Mark.PREPOSITION and _is_order(body, at))
+        ),
+        None,
+    )
+    if at is None and opener is not Mark.BECAUSE:
+        at = next((at for at in later if _is_finite(body[at], body[at - 1], body[at + 1 : at + 2])), None)
+        if leads and at and first.mark is Mark.OLD and body[at].verb is not Action.REMOVE:
+            at = None
+    if at is None:
+        return 0 if leads else None
+    while at > start + 1 and body[at - 1].mark in _ADVERBS:
+        at -= 1
+    return at
 
 
-def _is_finite(word: Word, before: Word) -> bool:
-    if before.mark in (Mark.WE, Mark.YOU):
-        return word.form is not Form.EVENT
-    if before.mark in PREPOSITIONS or before.mark is Mark.ARTICLE:
+def _is_helper(body: list[Word], at: int) -> bool:
+    mark = body[at].mark
+    is_time = mark in (Mark.NOW, Mark.NO_LONGER) and at + 1 < len(body)
+    return is_time or (mark in _AUXILIARIES and not (at and body[at - 1].mark is Mark.TO))
+
+
+def _can_lead(first: Word, second: list[Word], opener: Mark | None) -> bool:
+    """Whether a fragment's first word may be its verb: not in "support for" or "and deprecated APIs"."""
+    if first.form in (None, Form.EVENT) or opener is Mark.BECAUSE:
         return False
+    if first.mark is Mark.OLD:
+        return opener is Mark.STOP or not second or second[0].mark is not None
+    if first.thing or (first.form is Form.THIRD_PERSON and opener is Mark.STOP):
+        return bool(head_of(second)) or (first.verb is Action.DEFAULT and has(second, Mark.TO))
+    return opener is not Mark.IF or first.form in (Form.GERUND, Form.PAST)
+
+
+def _is_finite(word: Word, before: Word, following: list[Word]) -> bool:
+    """Whether a word with no helper is the verb. Not in "API changes" or "skip deprecated images"."""
+    if word.form in (None, Form.EVENT) or before.mark in PREPOSITIONS or before.mark is Mark.ARTICLE:
+        return False
+    if before.mark in (Mark.WE, Mark.YOU, Mark.ONLY) or word.base in ("have no effect", "need"):
+        return word.form is not Form.GERUND
     if word.form is Form.THIRD_PERSON:
-        return not word.thing or (word.verb is Action.DEFAULT and before.is_name) or before.mark is Mark.ONLY
-    return word.form is Form.PAST
-
-
-def _parsed(link: Link, body: list[Word], at: int) -> Parse:
-    end = at
-    while end < len(body) and (body[end].mark in _HELPERS or _is_helping_verb(body, end)):
-        end += 1
-    has_verb = end < len(body) and (body[end].verb or body[end].mark is None) and not _is_noun(body, at, end)
-    return Parse(link, body[:at], body[at:end], body[end] if has_verb else None, body[end + bool(has_verb) :])
-
-
-def _is_noun(body: list[Word], at: int, end: int) -> bool:
-    word = body[end]
-    after_be = end > at and body[end - 1].mark in (Mark.BE, Mark.WAS, Mark.HAVE)
-    return word.form is Form.EVENT or (after_be and word.thing is not None)
-
-
-def _is_helping_verb(body: list[Word], at: int) -> bool:
-    """ "Stop serving" and "start deprecating" are about their second verb."""
-    word = body[at]
-    helps = word.verb is not None and word.text.lower().startswith(("stop", "start", "begin"))
-    return helps and at + 1 < len(body) and body[at + 1].text.endswith(("ing", "ing out"))
+        if word.verb is Action.DEFAULT:
+            return has(following, Mark.TO)
+        return not word.thing and (bool(head_of(following)) or not word.task or before.thing is Thing.DATA)
+    return word.form is Form.PAST and all(each.mark for each in following)
 
 
 def _borrow(clause: Parse, other: Parse) -> None:
     """ "It will be promoted and removed": the second verb shares a subject, and may share the helpers."""
-    is_bare = not any(word.mark in _AUXILIARIES for word in clause.helpers)
-    form = clause.verb.form if clause.verb else None
-    is_passive = any(word.mark in (Mark.BE, Mark.WAS) for word in other.helpers)
-    has_modal = any(word.mark in MODALS for word in other.helpers)
-    if is_bare and (form in _PARTICIPLES if is_passive else has_modal and form is Form.BASE):
-        clause.helpers = [word for word in other.helpers[-6:] if word.mark in _AUXILIARIES] + clause.helpers
-    elif (is_bare and form is Form.BASE) or any(word.mark is Mark.PLEASE for word in clause.helpers):
-        return
-    clause.subject = other.subject[-30:]
+    if not has(clause.helpers, *_AUXILIARIES):
+        wanted = (Form.PAST, Form.STATE) if has(other.helpers, Mark.BE, Mark.WAS) else (Form.BASE,)
+        shares = clause.form in wanted and (wanted != (Form.BASE,) or has(other.helpers, *_MODALS))
+        if (
+            clause.form is Form.BASE
+            and not shares
+            and not (other.form is Form.BASE and has(other.helpers, Mark.NOW))
+        ):
+            return
+        shared = _AUXILIARIES if shares else {Mark.NOW}
+        clause.helpers[:0] = [word for word in other.helpers[-6:] if word.mark in shared]
+        clause.lead = [word for word in other.rest[-6:] if word.mark is Mark.LATER]
+    if not has(clause.helpers, Mark.PLEASE):
+        clause.subject = other.subject[-30:]
 
 
 def _second_clause(clause: Parse, waiting: list[Word], top: Link) -> Parse | None:
     """Splits off a clause that no comma or conjunction announced: "users who set it | must unset it"."""
-    at = next((index for index, word in enumerate(clause.rest) if word.mark in _AUXILIARIES), None)
-    if at is None:
-        return None
-    start = at - 1 if at and clause.rest[at - 1].mark in (Mark.YOU, Mark.PRONOUN) else at
-    is_main = clause.link is not top and bool(waiting or start < at or clause.rest[at].mark is Mark.PLEASE)
-    second = _parsed(top if is_main else Link.RELATIVE, clause.rest[start:], at - start)
-    del clause.rest[start:]
-    if is_main:
-        second.subject = waiting + second.subject
-        waiting.clear()
-    return second
+    rest = clause.rest
+    for at, word in enumerate(rest):
+        is_order = clause.link is not top and _is_order(rest, at)
+        if is_order or (word.mark in _AUXILIARIES and _is_helper(rest, at)):
+            start = at - has(rest[at - 1 : at], Mark.YOU, Mark.PRONOUN)
+            is_main = clause.link is not top and (
+                waiting or start < at or is_order or word.mark is Mark.PLEASE
+            )
+            second = Parse.at(top if is_main else Link.RELATIVE, rest[start:], at - start)
+            del rest[start:]
+            if is_main:
+                second.subject[:0], waiting[:] = waiting[:], []
+            return second
+    return None

@@ -1,160 +1,33 @@
-"""The reader's words. lexicon.toml lists each once; its inflections and the cues are derived here."""
+"""The reader's words. lexicon.toml lists and explains them; their inflections and cues are derived here."""
 
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from importlib.resources import files
 from itertools import product
-from typing import Any
 
-
-class Action(StrEnum):
-    """What a verb does. `actions.py` finds the last three in a clause: no verb has them."""
-
-    REMOVE = auto()
-    # As often what the product does to its objects as what a release does to the product.
-    DELETE = auto()
-    RENAME = auto()
-    REPLACE = auto()
-    MOVE = auto()
-    CHANGE = auto()
-    # Matters only when done to a default or a minimum.
-    ADJUST = auto()
-    # Takes its meaning from the rest: "make it required", "use it by default".
-    CHOOSE = auto()
-    DISABLE = auto()
-    DEFAULT = auto()
-    REQUIRE = auto()
-    REFUSE = auto()
-    FAIL = auto()
-    RESTRICT = auto()
-    IGNORE = auto()
-    DEPRECATE = auto()
-    BREAK = auto()
-    DISRUPT = auto()
-    # To stop doing one of these is a removal, a change and a relief, in that order.
-    PROVIDE = auto()
-    BEHAVE = auto()
-    FAULT = auto()
-    ADD = auto()
-    FIX = auto()
-    RELAX = auto()
-    OTHER = auto()
-    # "No longer does", "now does this instead of that", "now does".
-    CEASE = auto()
-    SWAP = auto()
-    DIFFER = auto()
-
-
-class Thing(StrEnum):
-    """What a noun is. Those up to SETTING are what users set or read by name."""
-
-    FLAG = auto()
-    GATE = auto()
-    FIELD = auto()
-    KIND = auto()
-    API = auto()
-    ANNOTATION = auto()
-    LABEL = auto()
-    METRIC = auto()
-    CONDITION = auto()
-    VARIABLE = auto()
-    COMMAND = auto()
-    SETTING = auto()
-    SUPPORT = auto()
-    DEFAULT = auto()
-    MINIMUM = auto()
-    VERSION = auto()
-    PERMISSION = auto()
-    # A name, a type, a format: how something else is written.
-    FORM = auto()
-    # Any other part of the product.
-    PART = auto()
-    # What users run with it, and could lose.
-    DATA = auto()
-    CODE = auto()
-    # The work round the product: tests, docs, CI.
-    TOOLING = auto()
-    # Its removal is a relief.
-    BURDEN = auto()
-
-
-class Mark(StrEnum):
-    """The small words that give a clause its shape, its tense and its tone."""
-
-    BE = auto()
-    WAS = auto()
-    HAVE = auto()
-    DO = auto()
-    WILL = auto()
-    MAY = auto()
-    CAN = auto()
-    MUST = auto()
-    SHOULD = auto()
-    ADVISED = auto()
-    PLEASE = auto()
-    NOT = auto()
-    NO_LONGER = auto()
-    NOW = auto()
-    LATER = auto()
-    EARLIER = auto()
-    BEFORE_UPGRADE = auto()
-    AFTER_UPGRADE = auto()
-    AT_UPGRADE = auto()
-    GUIDE = auto()
-    OLD_BEHAVIOR = auto()
-    BY_DEFAULT = auto()
-    CONTRAST = auto()
-    INSTEAD = auto()
-    SUCCESSOR = auto()
-    ARROW = auto()
-    AT_LEAST = auto()
-    ONLY = auto()
-    OLD = auto()
-    NEW = auto()
-    NEEDLESS = auto()
-    AS_INTENDED = auto()
-    STILL = auto()
-    MANUALLY = auto()
-    YOU = auto()
-    YOUR = auto()
-    WE = auto()
-    ADVERB = auto()
-    ARTICLE = auto()
-    PRONOUN = auto()
-    PREPOSITION = auto()
-    TO = auto()
-    WITH = auto()
-    FROM = auto()
-    AND = auto()
-    STOP = auto()
-    IF = auto()
-    BECAUSE = auto()
-    WHICH = auto()
-    SO = auto()
-    # These three are known by their spelling.
-    COMMA = auto()
-    NAME = auto()
-    VERSION_NUMBER = auto()
-
-
-class Task(StrEnum):
-    """A verb that users are told to do: to what they have, to get something, or only to look."""
-
-    UPKEEP = auto()
-    USAGE = auto()
-    REVIEW = auto()
-
-
-class Form(Enum):
-    BASE = auto()
-    THIRD_PERSON = auto()
-    PAST = auto()
-    GERUND = auto()
-    # An adjective and a noun that tell of an action: "obsolete", "removal".
-    STATE = auto()
-    EVENT = auto()
+# The keys of lexicon.toml. No word has the last four actions or marks: actions.py and words.py find those.
+Action = StrEnum(
+    "Action",
+    """REMOVE DELETE RENAME REPLACE MOVE CHANGE ADJUST CHOOSE DISABLE DEFAULT REQUIRE REFUSE FAIL RESTRICT
+    IGNORE DEPRECATE BREAK DISRUPT PROVIDE BEHAVE FAULT ADD FIX RELAX OTHER CEASE SWAP DIFFER USED_TO""",
+)
+Thing = StrEnum(
+    "Thing",
+    """FLAG GATE FIELD KIND API ANNOTATION LABEL METRIC CONDITION VARIABLE COMMAND SETTING SUPPORT DEFAULT
+    MINIMUM VERSION PERMISSION FORM PART DATA CODE TOOLING BURDEN""",
+)
+Mark = StrEnum(
+    "Mark",
+    """BE WAS HAVE DO WILL MAY CAN MUST SHOULD ADVISED PLEASE NOT NO_LONGER NOW LATER EARLIER LAST
+    BEFORE_UPGRADE AFTER_UPGRADE AT_UPGRADE AT_RUN_TIME GUIDE OLD_BEHAVIOR BY_DEFAULT CONTRAST INSTEAD
+    SUCCESSOR ARROW AT_LEAST ONLY OLD NEW NEEDLESS AS_INTENDED STILL MANUALLY YOU YOUR WE ADVERB ARTICLE
+    PRONOUN PREPOSITION TO WITH FROM AND STOP IF BECAUSE WHICH SO COMMA NAME NUMBER VERSION_NUMBER""",
+)
+Task = StrEnum("Task", "UPKEEP USAGE REVIEW")
+# A state is an adjective that tells of an action, and an event is a noun that does: "obsolete", "removal".
+Form = StrEnum("Form", "BASE THIRD_PERSON PAST GERUND STATE EVENT")
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +35,8 @@ class Word:
     """A word or a phrase, with each of its senses: "flag" is a verb and a thing."""
 
     text: str
+    # As the lexicon lists it.
+    base: str = ""
     verb: Action | None = None
     form: Form | None = None
     task: Task | None = None
@@ -174,11 +49,11 @@ class Word:
 
 
 _IRREGULAR = {
-    "make": "made", "build": "built", "break": "broke broken", "lose": "lost", "leave": "left", "go": "gone",
-    "get": "got", "take": "took taken", "forbid": "forbidden", "withdraw": "withdrawn", "write": "written",
-    "rewrite": "rewritten", "keep": "kept", "send": "sent", "throw": "thrown", "show": "shown",
-    "have": "had", "set": "set", "unset": "unset", "put": "put", "run": "run", "split": "split",
-    "read": "read",
+    "break": "broke broken", "build": "built", "forbid": "forbidden", "get": "got", "give": "gave given",
+    "go": "gone", "have": "had", "keep": "kept", "leave": "left", "lose": "lost", "make": "made",
+    "put": "put", "read": "read", "rewrite": "rewritten", "run": "run", "send": "sent", "set": "set",
+    "show": "shown", "split": "split", "take": "took taken", "throw": "thrown", "withdraw": "withdrawn",
+    "write": "written",
 }  # fmt: skip
 
 
@@ -198,33 +73,35 @@ def _forms(verb: str) -> Iterator[tuple[str, Form]]:
     yield verb, Form.BASE
 
 
-def _phrases(listed: str) -> Iterator[tuple[str, ...]]:
+def phrases_in(listed: str) -> Iterator[str]:
     for phrase in listed.split(","):
-        yield from product(*(word.split("/") for word in phrase.split()))
-
-
-def _senses(part: str, key: str, phrase: tuple[str, ...]) -> Iterator[tuple[Iterable[str], dict[str, Any]]]:
-    if part in ("verbs", "tasks"):
-        for first, form in _forms(phrase[0]):
-            sense = {"verb": Action(key), "form": form} if part == "verbs" else {"task": Task(key)}
-            yield (first, *phrase[1:]), sense
-    elif part == "things":
-        for last in (phrase[-1], _with_s(phrase[-1])):
-            yield (*phrase[:-1], last), {"thing": Thing(key)}
-    elif part == "marks":
-        yield phrase, {"mark": Mark(key)}
-    else:
-        yield phrase, {"verb": Action(key), "form": Form.STATE if part == "states" else Form.EVENT}
+        yield from map(" ".join, product(*(word.split("/") for word in phrase.split())))
 
 
 def words_from(source: dict[str, dict[str, str]]) -> dict[str, Word]:
     words = {",": Word(",", mark=Mark.COMMA)}
-    for part, lists in source.items():
-        for key, listed in lists.items():
-            for phrase in _phrases(listed):
-                for spelling, sense in _senses(part, key, phrase):
-                    text = " ".join(spelling)
-                    words[text] = replace(words.get(text) or Word(text), **sense)
+
+    def add(text: str, base: str, **sense: StrEnum) -> None:
+        word = words.get(text) or Word(text, base)
+        words[text] = replace(word, **sense)  # type: ignore[arg-type]
+
+    for part, key, phrase in (
+        (p, k, each) for p in source for k in source[p] for each in phrases_in(source[p][k])
+    ):
+        first, space, others = phrase.partition(" ")
+        if part in ("verbs", "tasks"):
+            for spelling, form in _forms(first):
+                sense: dict[str, StrEnum] = (
+                    {"verb": Action(key), "form": form} if part == "verbs" else {"task": Task(key)}
+                )
+                add(spelling + space + others, phrase, **sense)
+        elif part == "things":
+            add(phrase, phrase, thing=Thing(key))
+            add(_with_s(phrase), phrase, thing=Thing(key))
+        elif part == "marks":
+            add(phrase, phrase, mark=Mark(key))
+        else:
+            add(phrase, phrase, verb=Action(key), form=Form.STATE if part == "states" else Form.EVENT)
     return words
 
 

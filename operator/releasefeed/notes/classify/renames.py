@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from releasefeed.api.finding import Rename
 from releasefeed.notes.classify.clauses import Clause, clauses_in
-from releasefeed.notes.classify.lexicon import Action, Mark, Thing
+from releasefeed.notes.classify.grammar import LEADS_TO_TARGET
+from releasefeed.notes.classify.lexicon import Action, Mark
 
 _RENAMING = frozenset({Action.RENAME, Action.REPLACE, Action.MOVE})
-_JOINING = frozenset({Mark.TO, Mark.WITH, Mark.SUCCESSOR, Mark.ARROW})
 _MOST = 200
 
 
@@ -23,8 +23,10 @@ def _runs(clause: Clause) -> list[list[str]]:
     """The clause's names, cut at each word that leads from old names to new ones."""
     verb = clause.parse.verb
     action = verb.verb if verb else None
-    is_of_a_name = action is Action.CHANGE and clause.thing in (Thing.FORM, Thing.LABEL, Thing.API)
-    joining = _JOINING if action in _RENAMING or is_of_a_name else {Mark.SUCCESSOR, Mark.ARROW}
+    is_of_a_name = action is Action.CHANGE and any(
+        word.base in ("name", "group", "label", "prefix") for word in clause.object
+    )
+    joining = LEADS_TO_TARGET if action in _RENAMING or is_of_a_name else {Mark.SUCCESSOR, Mark.ARROW}
     runs: list[list[str]] = [[]]
     # In "`a` in `Pool` to `b`", the second name only says where.
     is_place = False

@@ -5,6 +5,7 @@ removal. Links, credits and the numbers of pull requests are left out.
 """
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from releasefeed.notes.classify.lexicon import BEGINNINGS, WORDS, Mark, Thing, Word
@@ -19,9 +20,16 @@ _TOKEN = re.compile(
 _CONTRACTION = re.compile(r"(?i:(\w+?)(n't|(?<=can)not|'ll|'ve|'re|(?<=it)'s))")
 _SHORTENED = {"ca": "can", "wo": "will", "n't": "not"}
 _VERSION = re.compile(r"[<>=]*+(?:v?\d++(?:\.[\dxX]++)++(?:-[\w.]++)?|v\d++|20\d\d)")
-_NAME = re.compile(r"^[`\"“']|^--?[a-z]|^v\d++[a-z]|\w[._=]\w|^[./$]\w|[a-z\d][A-Z]|^[A-Z]{2,}[a-z]{2}")
-_SOURCE_CODE = re.compile(
-    r"^(?:pkg|internal|hack|github\.com|golang\.org)/|\.(?:go|py|mk|sh|md)$|^go\.(?:mod|sum)|\(\)$|^Makefile$"
+_NAME = re.compile(
+    r"^[`\"“']|^--?[a-z]|^v\d++[a-z]|\w[._=]\w|^[./$]\w|[a-z\d][A-Z]|^[A-Z]{2,}[a-z]{2}|\w-\w++-\w"
+)
+_SHAPES = (
+    (Thing.TOOLING, re.compile(r"^hack/|\.(?:mk|sh|md)$|^go\.mod$|^Makefile$|kustomization\.")),
+    (Thing.FLAG, re.compile(r"^--?[a-z]")),
+    (Thing.FIELD, re.compile(r"(?i)\b(?:spec|status)\.")),
+    (Thing.API, re.compile(r"\bv\d++(?:alpha|beta)\d")),
+    (Thing.CODE, re.compile(r"^(?:pkg|internal|github\.com|golang\.org)/|\.go$|\(\)$|^[a-z]++\.[A-Z]\w++$")),
+    (Thing.PART, re.compile(r"^[a-z]\w++\.[a-z]|^/")),
 )
 
 
@@ -43,9 +51,9 @@ def words_of(sentence: str) -> list[Word]:
 
 @lru_cache(maxsize=16384)
 def _words_of(token: str) -> tuple[Word, ...]:
-    token = token.replace("\u2019", "'").rstrip(".!?").strip("*")
+    token = token.replace("\u2019", "'").rstrip(".!?").strip("*~")
     if known := WORDS.get(token.lower()):
-        return (Word(token, known.verb, known.form, known.task, known.thing, known.mark),)
+        return (replace(known, text=token),)
     if parts := _CONTRACTION.fullmatch(token):
         return tuple(
             word for part in parts.groups() for word in _words_of(_SHORTENED.get(part.lower(), part))
@@ -55,8 +63,10 @@ def _words_of(token: str) -> tuple[Word, ...]:
         return Word(number, mark=Mark.VERSION_NUMBER), *at_least
     if _NAME.search(token) and token not in ("e.g", "i.e"):
         name = token.strip("`\"“”'")
-        return (Word(name, thing=Thing.TOOLING if _SOURCE_CODE.search(name) else None, mark=Mark.NAME),)
+        return (
+            Word(name, thing=next((t for t, shape in _SHAPES if shape.search(name)), None), mark=Mark.NAME),
+        )
     if token in "()[]" or any(map(str.isalnum, token)):
-        mark = Mark.ADVERB if token.endswith("ly") else None
+        mark = Mark.ADVERB if token.endswith("ly") else Mark.NUMBER if token[:1].isdigit() else None
         return (Word(token, mark=mark),) if token else ()
     return ()

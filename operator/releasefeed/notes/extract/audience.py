@@ -36,7 +36,8 @@ _GO_CODE = re.compile(
     r"|(?:\b(?:Go|APIs?|apis?|v\d\w+|conditions?)|`) packages?\b"
 )
 _GO_IDENTIFIER = re.compile(
-    r"(?:\S*\.)?(?:Get|Set|Is|Has|Should|New|Parse|With|By|Ensure|Reconcile|Convert|Defaulter|Err)[A-Z]\w+"
+    r"(?:\S*\.)?(?:[Gg]et|Set|Is|Has|Should|New|Parse|With|By|[Ee]nsure|Reconcile|Convert|Defaulter|Err)"
+    r"[A-Z]\w+"
     r"|\S+(?:Func|Tracker|Reconciler|Scope|Client|Helper|Builder|\(\))|[a-z][\w/]*\.[A-Z]\w+"
 )
 _CODE_NOUN = re.compile(r"(?:[a-z0-9][A-Z]\w*+`? (?:method|function|struct|interface|predicate|helper)s?\b)")

@@ -34,7 +34,9 @@ def is_about_new_version(mention: Mention, resolution: Resolution, hop: HopEvide
     fates = {each.fate for each in resolution.referents}
     if Fate.REMOVED in fates and fates.isdisjoint(_ONE_VERSION):
         return False
-    if not fates.isdisjoint(_ONE_VERSION) or not hop.added_versions.isdisjoint(reading.names):
+    if not fates.isdisjoint(_ONE_VERSION) or not hop.added_versions.isdisjoint(
+        [*reading.names, *reading.words.split()]
+    ):
         return True
     # A removal that names what no schema has, or what both keep, takes away more than a shape.
     removes_a_name = reading.effect == Effect.REMOVES and (

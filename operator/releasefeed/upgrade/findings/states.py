@@ -78,7 +78,7 @@ class NoteRules:
         reading = mention.reading
         if stated := _as_the_notes_say(mention):
             return stated
-        if reading.scopes and reading.scopes[0].lower() in self._other_components and not resolution.kinds:
+        if reading.scopes and reading.scopes[0].lower() in self._other_components:
             why = f"about {reading.scopes[0]}, which this manifest does not hold"
             return advisory(Ground.OTHER_COMPONENT, why)
         if reading.effect == Effect.ANNOUNCES and reading.complete and resolution.is_whole:

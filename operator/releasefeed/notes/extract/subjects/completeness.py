@@ -26,14 +26,16 @@ _VERBS = {
 _WORDS = {
     Effect.REMOVES: re.compile(r"(?i)no longer|any ?more|stop(?:s|ped)?"),
     Effect.RENAMES: re.compile(r"(?i)name"),
-    Effect.DEFAULTS: re.compile(r"(?i).*default|true|false|off|beta|ga|stable|values?|\d\w*"),
+    Effect.DEFAULTS: re.compile(
+        r"(?i).*default|true|false|(?:en|dis)abled?|set|off|beta|ga|stable|values?|\d\w*"
+    ),
     # Not "`a` requires `b`", which also hits some who set both.
     Effect.REQUIRES: re.compile(r"required|mandatory|Require|[Mm]a[kd]e"),
     Effect.RESTRICTS: re.compile(r"(?i)add(?:ed)?|validat.*|immutable|ma[kd]e|stricter|values?|webhooks?"),
     Effect.ANNOUNCES: re.compile(r"(?i)will|future|next \w+|release|soon|.*removal"),
 }
 _PROPER_NOUN = re.compile(r"(?!GA$|Beta$)[A-Z][A-Za-z0-9]+(?:'s)?")
-_OTHER_PROGRAM = re.compile(r"(?i)\b(?:kube(?:let|adm|-)|etcd|containerd|helm|chart|templates?)\b| \S+ ")
+_OTHER_PROGRAM = re.compile(r"(?i)\b(?:kube(?:let|adm|-)|etcd|containerd|helm|chart|templates?)\b")
 _POINTER = re.compile(
     r"(?i)(?:please )?(?:see|refer to|for (?:more )?(?:details|information))\b[^.;]{0,100}\.?"
 )
@@ -101,8 +103,8 @@ def proper_nouns(words: list[Word]) -> list[str]:
     return list(dict.fromkeys(nouns))
 
 
-def scope_says_more(scope: str) -> bool:
-    """It is a phrase, or names a program whose flags and gates are not the controller's."""
+def names_another_program(scope: str) -> bool:
+    """Its flags and gates are not the controller's."""
     return bool(_OTHER_PROGRAM.search(scope))
 
 
@@ -117,6 +119,8 @@ def _is_proper_noun(word: Word) -> bool:
 
 def _is_aside(sentence: list[Clause]) -> bool:
     first = sentence[0]
+    if all(is_glue(word) for clause in sentence for word in clause.words):
+        return True  # Only a reference and its author.
     is_offer = first.mood is Mood.ABILITY and first.action is Action.PROVIDE and not first.negated
     return bool(_POINTER.fullmatch(first.sentence)) or (
         is_offer and len(sentence) == 1 and Mark.ONLY not in first.marks

@@ -37,6 +37,7 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 def add_reading(finding: Finding, text: str) -> None:
     """Sets `reading` and `subjects`, and narrows `audience`. `text` is all the entry's prose."""
     scopes, body = split_label(text[:REACH])
+    label_says_more = any(scope.count(" ") > 1 for scope in scopes)
     clauses = clauses_in(body)
     if " " in finding.component and not (scopes or any(clause.parse.verb for clause in clauses)):
         # An item of a list, as under "These flags were removed".
@@ -54,7 +55,12 @@ def add_reading(finding: Finding, text: str) -> None:
     if not is_plain and (condition := completeness.name_that_limits(telling)) in subjects:
         effect, subjects, nouns, is_plain = Effect.RESTRICTS, {condition: subjects[condition]}, [], True
     is_whole = len(text) <= REACH and len(subjects) < MOST_NAMES and "```" not in finding.description
-    complete = is_plain and is_whole and not any(map(completeness.scope_says_more, scopes))
+    complete = (
+        is_plain
+        and is_whole
+        and not label_says_more
+        and not any(map(completeness.names_another_program, scopes))
+    )
     finding.subjects = list(filter(None, subjects.values()))
     finding.reading = Reading(
         effect=effect,

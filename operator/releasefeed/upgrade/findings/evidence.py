@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from releasefeed.api.changes import ManifestChange
 from releasefeed.api.comparison import Comparison, CrdsState
+from releasefeed.api.finding import Basis
 from releasefeed.api.reading import Effect, Revert
 from releasefeed.api.release import Release
 from releasefeed.api.subjects import SubjectType
@@ -27,7 +28,8 @@ class HopEvidence:
         self.kinds = (comparison and comparison.kinds) or []
         self.names = {each.name: each for each in (comparison and comparison.names) or []}
         exact = _exact_mentions(releases, comparison if self.is_compared else None, end)
-        # The findings from the CRDs and the components.
+        # The findings from the components, which are few and come first, and from the CRDs.
+        exact.sort(key=lambda each: each.finding.basis != Basis.COMPONENTS)
         self.exact = [each for each in exact if each.finding.change != ManifestChange.VERSION_ADDED]
         self.moves = [each for each in exact if each.finding.change == ManifestChange.VERSION_ADDED]
         moved = [

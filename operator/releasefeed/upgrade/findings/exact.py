@@ -74,7 +74,9 @@ class ExactFindings:
         stems = set(reading.words.split())
         for name, mention in self._settings.get(reading.effect, [])[:_MOST_SETTINGS]:
             covered = [stem for stem in stems if len(stem) > 2 and stem in name]
-            if 2 * sum(map(len, covered)) > len(name) and len(stems) - len(covered) <= _MOST_OTHER_WORDS:
+            # Fewer words could be those of a feature, which may go with more than its flag.
+            is_spelt = len(covered) > 2 or (reading.effect == Effect.DEFAULTS and name in covered)
+            if is_spelt and len(stems) - len(covered) <= _MOST_OTHER_WORDS:
                 return mention
         return None
 

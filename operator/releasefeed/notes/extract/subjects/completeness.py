@@ -27,7 +27,8 @@ _WORDS = {
     Effect.REMOVES: re.compile(r"(?i)no longer|any ?more|stop(?:s|ped)?"),
     Effect.RENAMES: re.compile(r"(?i)name"),
     Effect.DEFAULTS: re.compile(
-        r"(?i).*default|true|false|(?:en|dis)abled?|set|off|beta|ga|stable|values?|\d\w*"
+        r"(?i).*default|true|false|(?:en|dis)abled?|promoted?|graduated?|set|off"
+        r"|(?:to )?(?:beta|ga|stable)|values?|\d\w*"
     ),
     # Not "`a` requires `b`", which also hits some who set both.
     Effect.REQUIRES: re.compile(r"required|mandatory|Require|[Mm]a[kd]e"),

@@ -86,10 +86,11 @@ def split_label(text: str) -> tuple[list[str], str]:
 
 def _effects(clauses: list[Clause]) -> list[Effect]:
     """Each once, in order."""
+    acting = [each for each in clauses if each.action not in _NO_EFFECT and Mark.INSTEAD not in each.marks]
+    main = [each for each in acting if each.link is Link.MAIN]
+    # As in "Promote it to beta (on by default)".
     found = [
-        _effect(clause)
-        for clause in clauses
-        if clause.link is Link.MAIN and clause.action not in _NO_EFFECT and Mark.INSTEAD not in clause.marks
+        _effect(each) for each in main or acting if each.link is Link.MAIN or each.action is Action.DEFAULT
     ]
     return [each for each in dict.fromkeys(found) if each != Effect.ANNOUNCES or Effect.REMOVES not in found]
 

@@ -10,14 +10,16 @@ POD_NAME = {"name": "POD", "valueFrom": {"fieldRef": {"fieldPath": "metadata.nam
 TOKEN = {"name": "TOKEN", "valueFrom": {"secretKeyRef": {"name": "cloud", "key": "token"}}}
 
 
-def workload(*args, name="widgets", kind="Deployment", app=None, sidecars=(), **container):
+def workload(
+    *args, name="widgets", kind="Deployment", namespace="system", app=None, sidecars=(), **container
+):
     manager = {"name": "manager", "image": "registry.example/widget:v1.0.0", "args": list(args)} | container
     labels = {"app": app or name}
     pod = {"metadata": {"labels": labels}, "spec": {"containers": [manager, *sidecars]}}
     return {
         "apiVersion": "apps/v1",
         "kind": kind,
-        "metadata": {"name": name, "namespace": "system"},
+        "metadata": {"name": name, "namespace": namespace},
         "spec": {"selector": {"matchLabels": labels}, "template": pod},
     }
 
@@ -33,6 +35,13 @@ def service(port, target, name="metrics"):
 
 def secret(value):
     return core("Secret", data={"region": value})
+
+
+def configured(text, name="config"):
+    return [
+        workload(envFrom=[{"configMapRef": {"name": name}}]),
+        core("ConfigMap", name, data={"a.yaml": text}),
+    ]
 
 
 def env(**values):
@@ -71,6 +80,7 @@ CHANGES = [
     ("EnvironmentRemoved", workload(env=[TOKEN, POD_NAME]), workload(), ("TOKEN", "Either", None, None)),
     ("EnvironmentRemoved", workload(envFrom=[{"secretRef": {"name": "a"}}]), workload(),
      ("Secret a", "Either", None, None)),
+    ("EnvironmentChanged", env(G="A=true"), env(G="A=false"), ("G", "Unset", "A=true", "A=false")),
     ("EnvironmentChanged", env(SYNC="1h"), env(SYNC="5m"), ("SYNC", "Unset", "1h", "5m")),
     ("WorkloadRemoved", [workload(), service(80, 80)], [], ("Deployment", "Either", None, None)),
     ("WorkloadRemoved", workload(kind="DaemonSet"), workload(), ("DaemonSet", "Either", None, None)),
@@ -79,6 +89,12 @@ CHANGES = [
     ("PortChanged", port(8080, "metrics"), port(8443, "metrics"), ("Deployment", "Either", None, None)),
     ("PortChanged", port(8080, "http"), port(8080, "metrics"), ("Deployment", "Either", None, None)),
     ("PortChanged", service(80, 80), service(443, 80), ("Service", "Either", None, None)),
+    ("WorkloadMoved", workload(), workload(namespace="other"), ("Deployment", "Either", None, None)),
+    ("ConfigChanged", configured("qps: 5"), configured("qps: 9"), ("Deployment", "Either", None, None)),
+    ("ConfigChanged", configured("a: 1"), configured("a: 1\nfeatureGates: {A: true}"),
+     ("Deployment", "Either", None, None)),
+    ("ConfigRequired", env(TOKEN="a"), workload(env=[TOKEN]), ("Deployment", "Either", None, None)),
+    ("VariableRequired", workload(), workload("--region=${A,,}"), ("A", "Either", None, None)),
     ("SelectorChanged", workload(app="a"), workload(app="b"), ("Deployment", "Either", None, None)),
 ]
 NO_CHANGES = [
@@ -92,7 +108,11 @@ NO_CHANGES = [
     (workload("--helper=old.example/helper:v1"), workload("--helper=new.example/a/helper:v2@sha256:ab")),
     (workload("--agent=widget/1.0.0"), workload("--agent=widget/1.1.0", image="a.example/widget:v1.1.0")),
     (workload(env=[POD_NAME, {"name": "NAMESPACE", "value": "system"}]), workload()),
-    (env(TOKEN="a"), workload(env=[TOKEN])),
+    (env(TOKEN="a"), [workload(env=[TOKEN]), core("Secret", "cloud")]),
+    (workload(), workload(envFrom=[{"secretRef": {"name": "a", "optional": True}}])),
+    (configured("a: 1", "c-2bcdfghkmt"), configured("b: 2\na: 1\nfeatureGates: {A: false}", "c-9bcdfghkmt")),
+    (workload("--sync=10m", "--kinds=a,b"), workload("--sync=10m0s", "--kinds=b,a")),
+    (env(GATES="A=true", OPERATOR_VERSION="2.0"), env(GATES="A=true,B=false", OPERATOR_VERSION="2.1")),
     (port(9440, "healthz"), port(8081, "healthz")),
     (service(80, 80), service(80, 8080, "renamed")),
     (secret("${A}"), secret("${A:=west}")),

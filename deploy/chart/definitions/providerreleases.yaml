@@ -306,6 +306,9 @@ spec:
                       - EnvironmentRemoved
                       - EnvironmentChanged
                       - WorkloadRemoved
+                      - WorkloadMoved
+                      - ConfigChanged
+                      - ConfigRequired
                       - PortChanged
                       - SelectorChanged
                       - CRDHandedOver
@@ -551,6 +554,9 @@ spec:
                       - EnvironmentRemoved
                       - EnvironmentChanged
                       - WorkloadRemoved
+                      - WorkloadMoved
+                      - ConfigChanged
+                      - ConfigRequired
                       - PortChanged
                       - SelectorChanged
                       - CRDHandedOver
@@ -822,6 +828,9 @@ spec:
                       - EnvironmentRemoved
                       - EnvironmentChanged
                       - WorkloadRemoved
+                      - WorkloadMoved
+                      - ConfigChanged
+                      - ConfigRequired
                       - PortChanged
                       - SelectorChanged
                       - CRDHandedOver
@@ -1314,6 +1323,9 @@ spec:
                       - EnvironmentRemoved
                       - EnvironmentChanged
                       - WorkloadRemoved
+                      - WorkloadMoved
+                      - ConfigChanged
+                      - ConfigRequired
                       - PortChanged
                       - SelectorChanged
                       - CRDHandedOver
@@ -1667,6 +1679,9 @@ spec:
                                   - EnvironmentRemoved
                                   - EnvironmentChanged
                                   - WorkloadRemoved
+                                  - WorkloadMoved
+                                  - ConfigChanged
+                                  - ConfigRequired
                                   - PortChanged
                                   - SelectorChanged
                                   - CRDHandedOver
@@ -1916,6 +1931,9 @@ spec:
                                   - EnvironmentRemoved
                                   - EnvironmentChanged
                                   - WorkloadRemoved
+                                  - WorkloadMoved
+                                  - ConfigChanged
+                                  - ConfigRequired
                                   - PortChanged
                                   - SelectorChanged
                                   - CRDHandedOver
@@ -2191,6 +2209,9 @@ spec:
                                   - EnvironmentRemoved
                                   - EnvironmentChanged
                                   - WorkloadRemoved
+                                  - WorkloadMoved
+                                  - ConfigChanged
+                                  - ConfigRequired
                                   - PortChanged
                                   - SelectorChanged
                                   - CRDHandedOver
@@ -2446,6 +2467,9 @@ spec:
                                 - EnvironmentRemoved
                                 - EnvironmentChanged
                                 - WorkloadRemoved
+                                - WorkloadMoved
+                                - ConfigChanged
+                                - ConfigRequired
                                 - PortChanged
                                 - SelectorChanged
                                 - CRDHandedOver
@@ -2694,6 +2718,9 @@ spec:
                                 - EnvironmentRemoved
                                 - EnvironmentChanged
                                 - WorkloadRemoved
+                                - WorkloadMoved
+                                - ConfigChanged
+                                - ConfigRequired
                                 - PortChanged
                                 - SelectorChanged
                                 - CRDHandedOver
@@ -2968,6 +2995,9 @@ spec:
                                 - EnvironmentRemoved
                                 - EnvironmentChanged
                                 - WorkloadRemoved
+                                - WorkloadMoved
+                                - ConfigChanged
+                                - ConfigRequired
                                 - PortChanged
                                 - SelectorChanged
                                 - CRDHandedOver
@@ -3374,6 +3404,9 @@ spec:
                           - EnvironmentRemoved
                           - EnvironmentChanged
                           - WorkloadRemoved
+                          - WorkloadMoved
+                          - ConfigChanged
+                          - ConfigRequired
                           - PortChanged
                           - SelectorChanged
                           - CRDHandedOver
@@ -3620,6 +3653,9 @@ spec:
                           - EnvironmentRemoved
                           - EnvironmentChanged
                           - WorkloadRemoved
+                          - WorkloadMoved
+                          - ConfigChanged
+                          - ConfigRequired
                           - PortChanged
                           - SelectorChanged
                           - CRDHandedOver
@@ -3892,6 +3928,9 @@ spec:
                           - EnvironmentRemoved
                           - EnvironmentChanged
                           - WorkloadRemoved
+                          - WorkloadMoved
+                          - ConfigChanged
+                          - ConfigRequired
                           - PortChanged
                           - SelectorChanged
                           - CRDHandedOver

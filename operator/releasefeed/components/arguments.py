@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import durationpy
+
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import SubjectType
 
@@ -14,6 +16,7 @@ _GATE_LISTS = ("--feature-gates", "--feature-gate")
 _GATE = re.compile(r"(?:\$\{[^{}]*+\}|[^,])++")
 _SHELL_WORD = re.compile(r"""(?:\$\{[^{}]*+\}|"[^"]*+"|'[^']*+'|[^\s;&|\\])++""")
 _SHELL = re.compile(r"(?:.*/)?(?:ba|a|da)?sh")
+_DURATION = re.compile(r"(?:[0-9]{1,6}(?:ms|s|m|h)){1,3}")
 _BOOLEANS = {"true": "true", "t": "true", "1": "true", "false": "false", "f": "false", "0": "false"}
 
 
@@ -61,8 +64,15 @@ def each_setting(arguments: Sequence[str]) -> Iterator[tuple[Setting, str]]:
 
 
 def same_value(first: str, second: str) -> bool:
-    first, second = _unquoted(first), _unquoted(second)
-    return _BOOLEANS.get(first.lower(), first) == _BOOLEANS.get(second.lower(), second)
+    """Whether a controller reads them alike: as booleans, as durations, or as lists in any order."""
+    return _meaning(first) == _meaning(second)
+
+
+def _meaning(text: str) -> object:
+    text = _unquoted(text)
+    if _DURATION.fullmatch(text):
+        return durationpy.from_str(text)
+    return sorted(part.strip() for part in _BOOLEANS.get(text.lower(), text).split(","))
 
 
 def _gates(flag: str, value: str) -> Iterator[tuple[Setting, str]]:

@@ -10,6 +10,8 @@ from releasefeed.api.changes import ManifestChange
 from releasefeed.api.ids import digest
 from releasefeed.api.subjects import Affects, Subject, SubjectType
 from releasefeed.components.arguments import Setting, as_text, same_value
+from releasefeed.components.configuration import config_changed, config_required
+from releasefeed.components.defaults import same_default
 from releasefeed.components.difference import ComponentDifference, Sides, subject_of, whoever_runs
 from releasefeed.components.model import Variable
 from releasefeed.components.ports import container_port_changed, service_port_changed
@@ -30,7 +32,6 @@ _DEFAULT_CHANGED = {
     SubjectType.FEATURE_GATE: ManifestChange.GATE_DEFAULT_CHANGED,
     SubjectType.ENVIRONMENT: ManifestChange.ENVIRONMENT_CHANGED,
 }
-_IMAGE = re.compile(r"[\w.-]++(?::\d++)?(?:/[\w.-]++)++(?::[\w.-]++(?:@\w++:\w++)?|@\w++:\w++)")
 _VERBOSITY = re.compile(r"--v|(?:--)?(?:zap-)?(?:log[-_]?level|verbosity)", re.IGNORECASE)
 
 
@@ -56,7 +57,7 @@ def default_changed(sides: Sides) -> Iterator[ComponentDifference]:
             ):
                 continue
             was, now = _default(old.settings[setting]), _default(written)
-            if was is None or now is None or _same_but_for_version(was, now, old.tag, new.tag):
+            if was is None or now is None or same_default(setting.name, was, now, old.tag, new.tag):
                 continue
             subject = subject_of(old, setting, Affects.UNSET).model_copy(update={"value": was, "to": now})
             only_logs = _VERBOSITY.fullmatch(setting.name) is not None
@@ -113,7 +114,7 @@ def variable_default_changed(sides: Sides) -> Iterator[ComponentDifference]:
         if after is None or after.settings or all(key == "image" for _, key in after.fields):
             continue
         was, now = variable.default, after.default
-        if was is not None and now is not None and not _same_but_for_version(was, now):
+        if was is not None and now is not None and not same_default(name, was, now):
             subject = _variable(name, Affects.UNSET, was, now)
             yield ComponentDifference(ManifestChange.VARIABLE_DEFAULT_CHANGED, subject)
 
@@ -129,6 +130,15 @@ def workload_removed(sides: Sides) -> Iterator[ComponentDifference]:
         for noun, name in lost:
             change, detail = ManifestChange.WORKLOAD_REMOVED, f"The {noun} {name}"
             yield ComponentDifference(change, whoever_runs(old), detail, evidence=name)
+
+
+def workload_moved(sides: Sides) -> Iterator[ComponentDifference]:
+    for old, new in sides.kept_workloads:
+        if old.namespace and new.namespace and old.namespace != new.namespace:
+            detail = f"It was {old.namespace}, and is now {new.namespace}."
+            yield ComponentDifference(
+                ManifestChange.WORKLOAD_MOVED, whoever_runs(old), detail, evidence=new.namespace
+            )
 
 
 def selector_changed(sides: Sides) -> Iterator[ComponentDifference]:
@@ -148,7 +158,10 @@ CHECKS: tuple[Callable[[Sides], Iterator[ComponentDifference]], ...] = (
     variable_required,
     variable_default_changed,
     workload_removed,
+    workload_moved,
     selector_changed,
+    config_changed,
+    config_required,
     container_port_changed,
     service_port_changed,
 )
@@ -174,13 +187,6 @@ def _is_on(written: str) -> bool:
 def _set_by(written: str) -> str:
     names = " and ".join(variables_in(written))
     return f"With clusterctl, it is set by {names}." if names else ""
-
-
-def _same_but_for_version(was: str, now: str, old_tag: str = "", new_tag: str = "") -> bool:
-    if _IMAGE.fullmatch(was) and _IMAGE.fullmatch(now):
-        return image_name(was) == image_name(now)
-    follows_tag = "." in old_tag and was.replace(old_tag.removeprefix("v"), new_tag.removeprefix("v")) == now
-    return follows_tag or same_value(was, now)
 
 
 def _describes_pod(container: Container, name: str) -> bool:

@@ -55,6 +55,18 @@ _TEXTS = {
         "{detail} is removed",
         "Whatever calls, monitors or patches it in {workloads} must follow.",
     ),
+    ManifestChange.WORKLOAD_MOVED: (
+        "The namespace changes for {workloads}",
+        "Remove the old one, or both will run. Bring along the Secrets and whatever else you keep beside it.",
+    ),
+    ManifestChange.CONFIG_CHANGED: (
+        "The shipped configuration of {workloads} changes",
+        "If you keep a configuration of your own, compare it with the new one.",
+    ),
+    ManifestChange.CONFIG_REQUIRED: (
+        "The pods of {workloads} need a Secret or ConfigMap that the manifest does not bring",
+        "They do not start without it.",
+    ),
     ManifestChange.PORT_CHANGED: (
         "Ports change on {workloads}",
         "Scrape configurations, network policies and firewall rules that name the old port must follow.",
@@ -82,9 +94,9 @@ def _topic(difference: ComponentDifference) -> Hashable:
     match difference.change:
         case ManifestChange.PORT_CHANGED | ManifestChange.SELECTOR_CHANGED | ManifestChange.VARIABLE_REQUIRED:
             return None
-        case ManifestChange.ENVIRONMENT_REMOVED:
+        case ManifestChange.ENVIRONMENT_REMOVED | ManifestChange.CONFIG_CHANGED:
             return subject.workload
-        case ManifestChange.WORKLOAD_REMOVED:
+        case ManifestChange.WORKLOAD_REMOVED | ManifestChange.WORKLOAD_MOVED:
             return difference.detail
         case ManifestChange.GATE_DEFAULT_CHANGED:
             return subject.name, subject.to
@@ -110,6 +122,8 @@ def _finding(group: list[ComponentDifference]) -> Finding:
     if change is ManifestChange.GATE_DEFAULT_CHANGED and first.value is None:
         title = f"The new feature gate {first.name} is on by default"
     more = [each for each in details[:_SHOWN_DETAILS] if each not in title]
+    if len(details) > _SHOWN_DETAILS:
+        more.append(f"There are {len(details) - _SHOWN_DETAILS} more such changes.")
     return Finding(
         id=finding_id(digest([change, sorted(by_identity), sorted({each.evidence for each in group})])),
         title=as_line(title, 200),

@@ -8,7 +8,7 @@ from releasefeed.api.changes import StockContainer
 from releasefeed.api.model import Json
 from releasefeed.components.arguments import Setting, as_text
 from releasefeed.components.variables import variables_in, with_defaults
-from releasefeed.components.workloads import WORKLOAD_KINDS, Port, Workload, port_of
+from releasefeed.components.workloads import WORKLOAD_KINDS, Port, Workload, input_name, port_of
 
 _PROVIDER_LABEL = "cluster.x-k8s.io/provider"
 _READING_VERBS = {"get", "list", "watch", "*"}
@@ -44,6 +44,9 @@ class Components:
         self._workloads: dict[ObjectKey, list[Workload]] = {}
         self._services: dict[ObjectKey, Service] = {}
         self.variables: dict[str, Variable] = {}
+        self.config_maps: dict[str, Json] = {}
+        # The kind and name of each Secret and ConfigMap that it ships, or has cert-manager make.
+        self.provided: set[tuple[str, str]] = set()
         # The API groups and resources that a role may read.
         self.readable: set[tuple[str, str]] = set()
         # Objects that are malformed, or only patch another.
@@ -74,6 +77,12 @@ class Components:
                 return
             if key.kind == "Service" and not group:
                 self._services[key] = _service(key.name, manifest["spec"])
+            elif key.kind in ("Secret", "ConfigMap"):
+                self.provided.add((key.kind, input_name(key.name)))
+                if key.kind == "ConfigMap":
+                    self.config_maps[input_name(key.name)] = dict(manifest.get("data") or {})
+            elif (group, key.kind) == ("cert-manager.io", "Certificate"):
+                self.provided.add(("Secret", input_name(as_text(manifest["spec"].get("secretName")))))
             elif key.kind in ("Role", "ClusterRole"):
                 self.readable.update(_readable(manifest.get("rules") or []))
             # Unless clusterctl installs it, a ConfigMap's `${NAME}` belongs to a script or a dashboard.

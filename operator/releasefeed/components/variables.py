@@ -1,10 +1,12 @@
-"""clusterctl's variables: `${NAME}`, `${ NAME }`, and with a default after `:=`, `=` or `:-`."""
+"""clusterctl's variables: `${NAME}`, `${ NAME }`, `${NAME,,}`, and with a default after `:=`, `=` or `:-`."""
 
 import re
 from typing import Any
 
 # `$${NAME}` is how a manifest escapes one. A default may itself hold one level of braces.
-_VARIABLE = re.compile(r"\$(?<!\$\$)\{ *(\w{1,200}) *(?:(?::?=|:-)((?:[^{}\n]|\{[^{}\n]*+\})*+))?\}")
+_VARIABLE = re.compile(
+    r"\$(?<!\$\$)\{ *(\w{1,200}) *(?:(?::?=|:-)((?:[^{}\n]|\{[^{}\n]*+\})*+)|[,^]{1,2}|:\?[^{}\n]*+)?\}"
+)
 # Between two characters for private use, which YAML takes for letters.
 _MASK = re.compile("\ue000([0-9]{1,9})\ue001")
 

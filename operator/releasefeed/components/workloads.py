@@ -1,9 +1,10 @@
 """The workloads of an install manifest, and which of two releases' are the same."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from releasefeed.api.changes import StockContainer
 from releasefeed.api.model import Json
@@ -12,6 +13,10 @@ from releasefeed.components.arguments import Setting, arguments_of, as_text, eac
 from releasefeed.components.variables import with_defaults
 
 WORKLOAD_KINDS = ("Deployment", "DaemonSet", "StatefulSet")
+_INPUT_KINDS = {
+    **dict.fromkeys(("secret", "secretRef", "secretKeyRef"), "Secret"),
+    **dict.fromkeys(("configMap", "configMapRef", "configMapKeyRef"), "ConfigMap"),
+}
 
 Item = TypeVar("Item")
 
@@ -19,6 +24,15 @@ Item = TypeVar("Item")
 class Port(NamedTuple):
     number: str
     name: str = ""
+
+
+class PodInput(NamedTuple):
+    """A Secret or ConfigMap that a pod reads, whole or by one key."""
+
+    kind: str
+    name: str
+    key: str
+    optional: bool
 
 
 @dataclass(frozen=True)
@@ -53,6 +67,7 @@ class Workload:
     selector: Json
     pod_labels: Json
     containers: list[Container]
+    inputs: set[PodInput]
 
     @classmethod
     def of(cls, manifest: Json) -> "Workload":
@@ -61,12 +76,25 @@ class Workload:
         template = spec["template"]
         containers = [_container(each, kind, namespace, name) for each in template["spec"]["containers"]]
         labels = dict((template.get("metadata") or {}).get("labels") or {})
-        return cls(kind, namespace, name, dict(spec.get("selector") or {}), labels, containers)
+        return cls(
+            kind,
+            namespace,
+            name,
+            dict(spec.get("selector") or {}),
+            labels,
+            containers,
+            set(_inputs(template["spec"])),
+        )
 
 
 def image_name(reference: str) -> str:
     """`manager`, for `registry:5000/team/manager:v1@sha256:...`."""
     return _name_and_tag(reference)[0]
+
+
+def input_name(written: str) -> str:
+    """A Secret's or ConfigMap's name, less the hash of its content that Kustomize may add."""
+    return re.sub(r"-[2-9bcdfghkmt]{10}$", "", with_defaults(written))
 
 
 def paired_workloads(
@@ -124,7 +152,7 @@ def _container(manifest: Json, kind: str, namespace: str, workload: str) -> Cont
     ports = [port_of(each, "containerPort") for each in manifest.get("ports") or ()]
     references = {as_text(each["name"]): set(each["valueFrom"]) for each in env if each.get("valueFrom")}
     downward = {name for name, source in references.items() if source & {"fieldRef", "resourceFieldRef"}}
-    env_from = set(_sources(manifest.get("envFrom") or ()))
+    env_from = {f"{each.kind} {each.name}" for each in _inputs(manifest.get("envFrom"))}
     return Container(stock, tag, ports, set(references), downward, env_from)
 
 
@@ -132,11 +160,18 @@ def port_of(manifest: Json, key: str) -> Port:
     return Port(with_defaults(as_text(manifest.get(key))), as_text(manifest.get("name")))
 
 
-def _sources(env_from: Iterable[Json]) -> Iterator[str]:
-    for source in env_from:
-        for key, kind in (("secretRef", "Secret"), ("configMapRef", "ConfigMap")):
-            if key in source:
-                yield f"{kind} {source[key].get('name')}"
+def _inputs(value: Any) -> Iterator[PodInput]:
+    """Those named anywhere in a part of a pod's spec."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _inputs(item)
+    elif isinstance(value, dict):
+        for field, item in value.items():
+            if field in _INPUT_KINDS and isinstance(item, dict):
+                name, key = as_text(item.get("secretName") or item.get("name")), as_text(item.get("key"))
+                yield PodInput(_INPUT_KINDS[field], input_name(name), key, item.get("optional") is True)
+            else:
+                yield from _inputs(item)
 
 
 def _name_and_tag(reference: str) -> tuple[str, str]:

@@ -39,7 +39,7 @@ def puts_day_first(titles: Iterable[str]) -> bool | None:
 
 def date_line(text: str) -> str | None:
     """The date of a line that gives nothing else, such as "Release date: 2026-03-01"."""
-    match = _DATE.search(text) if len(text) < 80 else None
+    match = _DATE.search(text) if len(text) < 80 and "20" in text else None
     if not match or not _DATE_LINE.fullmatch(text, 0, match.start()) or len(text) - match.end() > 20:
         return None
     return _timestamp(match)

@@ -66,7 +66,7 @@ def to_markdown(text: str) -> str:
     cues = {*_LINE_START.findall(text), *(cue for cue in "{<\n" if cue in text)}
     for cue, pattern, replacement in _REWRITES:
         if cue in cues:
-            text = pattern.sub(replacement, text)
+            text = re.sub(pattern, replacement, text)
     is_open = "<" in cues and text.rfind("<pre") > text.rfind("</pre>")
     return text.replace("<pre", f"{LESS_THAN}pre") if is_open else text
 
@@ -104,7 +104,8 @@ def _whole_box(box: re.Match[str]) -> str:
     return f"{box_start(box['kind'] + title, _title(title, title))}{textwrap.dedent(box['body'])}{BOX_END}"
 
 
-_TABLE: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
+# A pattern is tried only where its cue starts a line. "{" and "<" may stand anywhere.
+_REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("#", r"(\n###{0,4}+)(?=[A-Za-z\[]|\d+\.\d)", r"\1 "),
     # Hugo and Jekyll. Other shortcodes than boxes and links hold no notes.
     ("{", r"""\{\{[<%] *+(?:rel)?ref ++"?([^"\s{}]*+)"? *+[>%]\}\}""", r"\1"),
@@ -152,5 +153,3 @@ _TABLE: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         lambda line: f"\n\n{line[1]}" if line[1].count(" ") < 3 or role_of(line[1]) else line[0],
     ),
 ]
-# A pattern is tried only where its cue starts a line. For "{" and "<", it may stand anywhere.
-_REWRITES = [(cue, re.compile(pattern), replacement) for cue, pattern, replacement in _TABLE]

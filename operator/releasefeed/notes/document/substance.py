@@ -68,13 +68,15 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
         return False
     if entries.dependencies or any(entry.verdict.declared for entry in findings):
         return True
-    told = list(islice((entry for entry in sample if not _says_nothing(entry.block)), 10))
-    is_list = any(b.shape in (Shape.ITEM, Shape.ROW) for entry in told for b in entry.block.walk())
-    if not is_list and any(_sends_elsewhere(block) for entry in sample for block in entry.block.walk()):
-        return False
-    if entries.placeholders or any(entry.is_finding or _tells_a_change(entry) for entry in told):
-        return True
-    return is_list and not any(_DESCRIPTION.match(entry.block.text) for entry in sample[:3])
+    is_list, tells = False, bool(entries.placeholders)
+    for entry in (entry for entry in sample if not _says_nothing(entry.block)):
+        is_list = is_list or any(block.shape in (Shape.ITEM, Shape.ROW) for block in entry.block.walk())
+        tells = tells or entry.is_finding or _tells_a_change(entry)
+        if is_list and tells:
+            return True
+    if is_list:
+        return not any(_DESCRIPTION.match(entry.block.text) for entry in sample[:3])
+    return tells and not any(_sends_elsewhere(block) for entry in sample for block in entry.block.walk())
 
 
 def _is_foreign(text: str) -> bool:

@@ -54,7 +54,7 @@ _NO_BREAKS = re.compile(
 
 _TOPIC = r"\b(?:upgrad(?:e|ing)|migration|breaking.changes?)[ -]"
 _GUIDE_NAME = re.compile(
-    rf"{_TOPIC}(?:guide|doc\w*|page)|(?<![\w./-])[\w./-]{{0,80}}(?:upgrad|migrat)[\w.-]{{0,40}}\.md\b", re.I
+    rf"{_TOPIC}(?:guide|doc\w*|page)|\b(?:upgrad|migrat)[\w.-]{{0,40}}\.md\b", re.I
 )
 _GUIDE = re.compile(rf"{_GUIDE_NAME.pattern}|{_TOPIC}(?:notes|instructions|steps|procedure)", re.I)
 _OF_UPGRADING = re.compile(r"upgrad|migrat|breaking.change", re.I)
@@ -104,20 +104,20 @@ def linked_guides(prose: Prose, base: str) -> list[str] | None:
     """The address of each guide that users are sent to, or its name where the notes give no address."""
     found: list[str] = []
     for block, role in prose.containing("upgrad,migrat,breaking,see ,refer ,follow,http"):
-        text = block.text
-        is_urged = _BEFORE_UPGRADING.search(text)
-        is_of_one_change = block.shape is Shape.ITEM and (block.label.role or role) in _GUIDELESS
+        text, links = block.text, inline.links(block.html)
+        pages = [link for link in links if not _NO_GUIDE.search(link.target)]
+        name = None if links or "below" in text else _GUIDE_NAME.search(text)
+        if not (pages or name):
+            continue
+        is_urged, is_sent = _BEFORE_UPGRADING.search(text), _SENDS.search(text) or (pages and pages[0].text == text)
+        is_of_one_change = block.shape is Shape.ITEM and (not is_sent or (block.label.role or role) in _GUIDELESS)
         if not is_urged and (is_of_one_change or role is Role.DEPRECATED or _NOT_FOR_NOW.search(text)):
             continue
-        links = inline.links(block.html)
-        pages = [link for link in links if not _NO_GUIDE.search(link.target)]
-        if not links and _SENDS.search(text) and (name := _GUIDE_NAME.search(text)) and "below" not in text:
-            found.append(name[0])
-        elif pages and (_SENDS.search(text) or block.shape is not Shape.ITEM or pages[0].text == text):
-            named = [link for link in pages if _OF_UPGRADING.search(f"{link.text} {link.target}")]
-            is_sent = _SENDS.search(text) or pages[0].text == text
-            if _GUIDE.search(text) or (is_sent and (named or is_urged or role is Role.UPGRADE)):
-                found += [inline.web_address(link.target, base) or link.target for link in named or pages[:1]]
+        named = [link for link in pages if _OF_UPGRADING.search(f"{link.text} {link.target}")]
+        if name:
+            found += [name[0]] if is_sent else []
+        elif _GUIDE.search(text) or (is_sent and (named or is_urged or role is Role.UPGRADE)):
+            found += [inline.web_address(link.target, base) or link.target for link in named or pages[:1]]
     return [shorten(guide, 2000) for guide in dict.fromkeys(found)][:_MOST] or None
 
 
@@ -128,15 +128,16 @@ def declares_no_breaks(prose: Prose, placeholders: list[Entry]) -> bool:
 
 def _avoided_in(block: Block, version: Version) -> Iterator[Version]:
     text = block.text.replace("`", "")
-    for match in _AVOIDED.finditer(text) if _NAMES_A_RELEASE.search(text) else ():
+    if block.shape is not Shape.ITEM and _ONLY_MARKED.match(sentences.first(text)):
+        yield version
+    if not _NAMES_A_RELEASE.search(text):
+        return
+    for match in _AVOIDED.finditer(text):
         named = parse_version(next(filter(None, match.groups()), version.text))
         # Another major's number is most likely that of another product.
         if named and abs(named.numbers[0] - version.numbers[0]) <= 1:
             yield named
-    if block.shape is not Shape.ITEM and _ONLY_MARKED.match(sentences.first(text)):
-        yield version
-    for match in _SENT_ON.finditer(text):
-        better = parse_version(match[1] or match[2])
+    for better in (parse_version(match[1] or match[2]) for match in _SENT_ON.finditer(text)):
         if better and better > version and better.series == version.series:
             yield version
 

@@ -38,7 +38,9 @@ from releasefeed.notes.extract.steps import ABOUT_UPGRADING, is_procedure, is_st
 UNREAD_SECTION = "unread-section"
 _MUST_BE_ACCOUNTED_FOR = frozenset({Role.BREAKING, Role.MIXED, Role.REMOVED})
 _NAMES_A_CHANGE = re.compile(r"^Changes? (?:to|in) (?!v?\d)|\b(?:[Cc]hange|[Cc]hanged|[Mm]odified)$")
-_NAMES_BREAKS = re.compile(r"(?i)(?!.*\b(?:no|not|non|without|avoid\w*|circuit|fix\w*|line)\b).*\bbreaking\b")
+_NAMES_BREAKS = re.compile(
+    r"(?i)(?!.*\b(?:no|not|non|without|avoid\w*|circuit|fix\w*|line)\b).*\b(?:breaking|(?:will|may|might) break)\b"
+)
 _LEAVES_THE_SECTION = re.compile(
     r"(?i)^(?:non|no |not |backward)|thank|contributor|committer|credit|acknowledg|sponsor|download|checksum"
 )
@@ -104,9 +106,13 @@ class Entries:
     def _section(self, title: Block, place: Position, *, is_new: bool) -> None:
         before = self._accounted_for(place)
         self._visit_all(title.children, place, title.text)
-        if place.role in _MUST_BE_ACCOUNTED_FOR:
+        is_flagged_section, is_empty = (
+            place.role in _MUST_BE_ACCOUNTED_FOR,
+            self._accounted_for(place) == before,
+        )
+        if is_flagged_section or (is_empty and place.role is Role.UPGRADE):
             code = [child for child in title.children if child.shape is Shape.CODE]
-            if (is_new and self._accounted_for(place) == before) or (code and not is_procedure(code)):
+            if (is_flagged_section and is_new and is_empty) or (code and not is_procedure(code)):
                 unread = replace(title, shape=Shape.HEADING, children=code or title.children)
                 self._add(unread, place, Classification(UNREAD_SECTION, declared=True))
 

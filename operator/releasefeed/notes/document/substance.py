@@ -4,7 +4,6 @@ So an error page, a pointer, a product's description, a list of artifacts and an
 """
 
 import re
-from itertools import islice
 
 from releasefeed.notes.document import boilerplate
 from releasefeed.notes.document.blocks import Block, Shape
@@ -13,12 +12,14 @@ from releasefeed.notes.document.headings import Role, role_of
 
 _SAMPLE = 50
 _ERROR = re.compile(
-    r"(?i)\W*+(?:(?:error|http) ?(?:code)?:? )?[45]\d\d(?:\W*+$|:? (?:- )?(?:not|bad|forb|unauth|too|serv|int"
-    r"|gate))|[{<].{0,100}(?:message|error)|(?:oops|whoops|sorry|just a moment|sign in|log ?in to"
-    r"|version https:)\b|(?:(?:the|this|that) )?(?:requested )?(?:page|file|site"
-    r"|url)\b.{0,50}(?:not (?:be )?found|exist|moved)|(?:not found|forbidden|access denied|unauthorized"
-    r"|bad gateway|service unavailable)\W*+$"
+    r"(?i)\W*+(?:(?:error|http) ?(?:code)?:? )?[45]\d\d(?:\W*+$|\W+(?:not|bad|forb|unauth|too|serv|int"
+    r"|gate))|[{<].{0,100}(?:message|error)|(?:just a moment|sign in|log ?in to|version https:)\b"
+    r"|(?:\w+\W+){0,3}?(?:page|file|site|url)\b.{0,50}(?:not (?:be )?found|n.t exist|not exist"
+    r"|has moved)\W*+$|(?:not found|forbidden|access denied|unauthorized|service unavailable"
+    r"|too many requests)\W*+$"
 )
+_ENGLISH = re.compile(r"(?i)\b(?:the|to|of|for|and|with|when|by|from|is|are|not|a|[a-z]{3,}(?:ed|ing|ly))\b")
+_CITES = re.compile(r"\b(?:the|to|of|for|and|with|when|in)\b.{0,200}#\d")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff\u2100-\u2bff]")
 _OTHER_WORD = re.compile(
     r" (?:der|das|und|nicht|wurden?|wird|für|ist|eine?|behoben|entfernt|fehler\w*|\w{0,9}änderung\w*|les?|une"
@@ -36,9 +37,9 @@ _VERB = (
 )
 _TELLS_A_CHANGE = re.compile(
     rf"(?i)(?:^\W*+|[:.] |\b(?:we|we've|this|release|version|patch|\d) )(?:{_VERB}(?:e|e?s|p?ed)?|new|use"
-    r"|handle|make|set|avoid|ensure|prevent|enable|allow|support|built|bug)\b|#\d|\bcve-"
-    rf"|\b(?:(?:bug ?|hot)?fix(?:e[sd])?|bump\w*|rebuil[dt]|revert\w*|deprecated|no longer|now|{_VERB}p?ed"
-    r"|(?:initial|first) (?:\w+ )?release|re-?releas\w+|(?:same as|identical to) v?\d"
+    r"|handle|make|set|avoid|ensure|prevent|enable|allow|support|built|bug)\b|\bcve-"
+    r"|\b(?:(?:bug ?|hot)?fix(?:e[sd])?|bump\w*|rebuil[dt]|revert\w*|deprecated|no longer|now (?!with)\w+"
+    rf"|{_VERB}p?ed|(?:initial|first) (?:\w+ )?release|re-?releas\w+|(?:same as|identical to) v?\d"
     r"|(?:security|dependency) (?:updates?|patch\w*))\b(?! available)"
 )
 _DESCRIPTION = re.compile(
@@ -75,12 +76,13 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
         if is_list and tells:
             return True
     if is_list:
-        return not any(_DESCRIPTION.match(entry.block.text) for entry in sample[:3])
+        is_english = any(entry.place.section or _ENGLISH.search(entry.block.text) for entry in sample)
+        return is_english and not any(_DESCRIPTION.match(entry.block.text) for entry in sample[:3])
     return tells and not any(_sends_elsewhere(block) for entry in sample for block in entry.block.walk())
 
 
 def _is_foreign(text: str) -> bool:
-    text = text[:300]
+    text = text[:300].partition(" by @")[0].partition("://")[0]
     in_other_script = not text.isascii() and 5 * len(_OTHER_SCRIPT.findall(text)) > len(text)
     return in_other_script or len(_OTHER_WORD.findall(f" {text.lower()} ")) > text.count(" ") // 8
 
@@ -100,5 +102,5 @@ def _sends_elsewhere(block: Block) -> bool:
 
 def _tells_a_change(entry: Entry) -> bool:
     text = " ".join(block.text for block in entry.block.walk())[:1000]
-    is_told = entry.place.role not in _SAY_NOTHING or _TELLS_A_CHANGE.search(text)
+    is_told = entry.place.role not in _SAY_NOTHING or _TELLS_A_CHANGE.search(text) or _CITES.search(text)
     return bool(is_told) and not _DESCRIPTION.match(text)

@@ -53,9 +53,7 @@ _NO_BREAKS = re.compile(
 )
 
 _TOPIC = r"\b(?:upgrad(?:e|ing)|migration|breaking.changes?)[ -]"
-_GUIDE_NAME = re.compile(
-    rf"{_TOPIC}(?:guide|doc\w*|page)|\b(?:upgrad|migrat)[\w.-]{{0,40}}\.md\b", re.I
-)
+_GUIDE_NAME = re.compile(rf"{_TOPIC}(?:guide|doc\w*|page)|\b(?:upgrad|migrat)[\w.-]{{0,40}}\.md\b", re.I)
 _GUIDE = re.compile(rf"{_GUIDE_NAME.pattern}|{_TOPIC}(?:notes|instructions|steps|procedure)", re.I)
 _OF_UPGRADING = re.compile(r"upgrad|migrat|breaking.change", re.I)
 _BEFORE_UPGRADING = re.compile(r"\b(?:before|when|prior to|how to|to) (?:you )?(?:upgrad|migrat)", re.I)
@@ -109,8 +107,13 @@ def linked_guides(prose: Prose, base: str) -> list[str] | None:
         name = None if links or "below" in text else _GUIDE_NAME.search(text)
         if not (pages or name):
             continue
-        is_urged, is_sent = _BEFORE_UPGRADING.search(text), _SENDS.search(text) or (pages and pages[0].text == text)
-        is_of_one_change = block.shape is Shape.ITEM and (not is_sent or (block.label.role or role) in _GUIDELESS)
+        is_urged, is_sent = (
+            _BEFORE_UPGRADING.search(text),
+            _SENDS.search(text) or (pages and pages[0].text == text),
+        )
+        is_of_one_change = block.shape is Shape.ITEM and (
+            not is_sent or (block.label.role or role) in _GUIDELESS
+        )
         if not is_urged and (is_of_one_change or role is Role.DEPRECATED or _NOT_FOR_NOW.search(text)):
             continue
         named = [link for link in pages if _OF_UPGRADING.search(f"{link.text} {link.target}")]

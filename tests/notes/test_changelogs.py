@@ -77,6 +77,12 @@ def test_what_is_plainly_no_release_is_not_reported(top):
     assert read_changelog(f"# Changelog\n\n{top}\n{OLDER}").left_out == []
 
 
+@pytest.mark.parametrize("top", [f"## v1,1,0\n{BREAK}", "> [!WARNING]\n> v1.1.0 removes the `--a` flag.\n"])
+def test_a_break_above_all_releases_is_reported(top):
+    (left_out,) = read_changelog(f"{top}{OLDER}").left_out
+    assert left_out.version is None
+
+
 def test_a_chosen_prefix_leaves_out_other_lines_but_reports_a_bare_version():
     text = "## v2.2.0\n- Add racks.\n## chart-2.3.0\n- Add values.\n## widget-v2.1.0\n- Add pools.\n"
     assert [each.heading for each in read_changelog(text, tag_prefix="widget-").left_out] == ["v2.2.0"]

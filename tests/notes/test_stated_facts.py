@@ -198,6 +198,7 @@ def test_releases_to_avoid(notes, avoided):
             "## Fixes\n- A leak.\n\nSee the [upgrade guide](https://docs.example/u).",
             ["https://docs.example/u"],
         ),
+        ("If you are coming from 2.0, have a look at https://docs.example/m.", ["https://docs.example/m"]),
         ("Read UPGRADING.md first.", ["UPGRADING.md"]),
         ("See the [docs](https://docs.example/pools) for more.", []),
         ("Full Changelog: https://git.example/compare/v2.3.0...v2.3.1", []),
@@ -208,3 +209,18 @@ def test_releases_to_avoid(notes, avoided):
 )
 def test_guides_that_users_are_sent_to(notes, guides):
     assert (read(notes).linked_guides or []) == guides
+
+
+@pytest.mark.parametrize(
+    ("notes", "ends"),
+    [
+        ("Supported Kubernetes versions: 1.22 - 1.24", (">=1.22", "1.24")),
+        ("This release supports Kubernetes 1.22 through 1.24.", (">=1.22", "1.24")),
+        ("Supported Kubernetes versions: 1.22, 1.23 and newer", (">=1.22", None)),
+        ("Supported Kubernetes versions: 1.22+", (">=1.22", None)),
+        ("Tested with Kubernetes 1.22 - 1.24.", ("", None)),
+    ],
+)
+def test_a_closed_range_of_supported_versions_has_an_upper_end(notes, ends):
+    found = read(notes).compatibility
+    assert (found.kubernetes, found.kubernetes_max) == ends

@@ -30,9 +30,10 @@ _TEMPLATE = re.compile(
     r"|\d+ (?:new commits|breaking changes?|feature additions?|bugs? fixed|contributors)\b.{0,20}$"
     r"|(?:full |complete )?(?:change ?log|diff|changes)\W*+(?:https?://\S++|\S+\.\.\S++)$"
     r"|change(?:s|log) since \S++$|\S++ made their first contribution|last (?:modified|updated)\b"
-    r"|.{0,20}\breplace me\b|this list of changes was auto|this is an? (?:release candidate"
-    r"|(?:alpha|beta|pre)[ -]?release)\b[^.]{0,30}\.(?: use it| if you find|$)"
-    r"|(?:warning\W++)?(?:release candidate|alpha|beta)(?: release)? notes\W{0,4}(?:warning\W)?$)"
+    r"|.{0,20}\breplace me\b|this list of changes was auto|merge (?:pull request #\d+ from|branch) \S+$"
+    r"|this is an? (?:release candidate|(?:alpha|beta|pre)[ -]?release)\b[^.]{0,30}\.(?: use it"
+    r"| if you find|$)|(?:warning\W++)?(?:release candidate|alpha|beta)(?: release)? notes\W{0,4}"
+    r"(?:warning\W)?$)"
 )
 _ONLY_A_REFERENCE = re.compile(
     r"(?:[\w ]{0,30}(?:issues?|PRs?|discussion)\b[\w :]{0,30})?(?:[\s(),]*+[#@][\w-]++)++\W*+", re.I

@@ -30,7 +30,7 @@ _PRINTED_COMMAND = re.compile(
     rf"(?<=:)\n\n?( *+)((?:\$ |{TOOL} )(?:.*<<\W?EOF.*(?:\n.*){{1,200}}?\n *EOF|(?:.*\\\n)*+.*))(?=\n)"
 )
 _LITERAL = re.compile(r"(\n *```(?s:.*?)\n *```)|([\\*])")
-_SHORT_LINE = re.compile(r"\n([^\s\-*+>#|`].{0,120})(?=\n(?![-=~^]{3}))")
+_SHORT_LINE = re.compile(r"\n([^\s\-*+>#|`{].{0,120})(?=\n(?![-=~^]{3}))")
 _OTHER_HEADING = re.compile(
     r"\n(?:(={1,5}) (\S.*)|(\w.{2,100})\n(?:(?:~{4,}+|\^{4,}+)(?=\n\n)|`{8,}+(?=\n)))"
 )

@@ -39,7 +39,7 @@ UNREAD_SECTION = "unread-section"
 _MUST_BE_ACCOUNTED_FOR = frozenset({Role.BREAKING, Role.MIXED, Role.REMOVED})
 _NAMES_A_CHANGE = re.compile(r"^Changes? (?:to|in) (?!v?\d)|\b(?:[Cc]hange|[Cc]hanged|[Mm]odified)$")
 _NAMES_BREAKS = re.compile(
-    r"(?i)(?!.*\b(?:no|not|non|without|avoid\w*|circuit|fix\w*|line)\b).*\b(?:breaking|(?:will|may|might) break)\b"
+    r"(?i)(?!.*\b(?:no|not|non|without|avoid\w*|circuit|fix\w*|line)\b).*\b(?:breaking|(?:will|may) break)\b"
 )
 _LEAVES_THE_SECTION = re.compile(
     r"(?i)^(?:non|no |not |backward)|thank|contributor|committer|credit|acknowledg|sponsor|download|checksum"

@@ -33,6 +33,7 @@ _TOO_MANY_MARKERS = re.compile(
 # Folds and line breaks are common in notes, and well-formed as they are.
 _RAW_HTML = re.compile(r"<(?![\s\d=-]|/?details>|br ?/?>|/summary>|summary>[^&<]*+<)")
 _CODE = re.compile(r'<pre[^<>]*+>(?:<code(?: class="language-([^"<>]*+)")?>)?([^<]*+)(?:</code>)?</pre>')
+_NOTE_FENCE = re.compile(r"release-?note|breaking|action|noteworthy|feature$|bugfix|improvement")
 _FLAG = re.compile(rf"BREAKING\b|{SIGN}|(?i:breaking change|action required)")
 _FLAGGED_LINE = re.compile(rf"(?m)^[-*+ \[]{{0,9}}(?:{_FLAG.pattern})")
 _NOTES = re.compile(r"(?:[-*+•]|\d+\.) \W{0,4}(?:[A-Z]\S*+|\S++(?<!:)) \S|#{2,6} |<(?:p|li|ul|h\d|t[dr])\b")
@@ -79,8 +80,8 @@ def _code_or_prose(code: re.Match[str]) -> str:
     is_plain = language in ("", "text", "txt", "md", "markdown")
     if language.startswith("{") and dialects.WARNING.search(language):
         text = f"{dialects.box_start(language)}{text}{dialects.BOX_END}"
-    elif language.startswith("release-note"):
-        text = f"BREAKING: {text}" if "breaking" in language else text
+    elif _NOTE_FENCE.match(language):
+        text = f"BREAKING: {text}" if "breaking" in language or "action" in language else text
     elif not (
         (_FLAG if language in ("md", "markdown") else _FLAGGED_LINE).search(text)
         or (is_plain and (_NOTES.match(text) or (not is_quoted and _SENTENCE.match(text))))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.text import shorten
 from releasefeed.api.versions import Series, Version, parse_version
-from releasefeed.notes.classify.decision import states_a_change
+from releasefeed.notes.classify.decision import Position, judge
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.dates import date_in, date_line, puts_day_first
 from releasefeed.notes.document.headings import Role, role_of
@@ -87,7 +87,11 @@ def by_version(sections: list[Section], tag_prefix: str) -> dict[Version, list[S
     in_order = sorted(releases, key=lambda version: (bool(version.prerelease), version), reverse=True)
     first = {version.series: version for version in in_order}
     preamble = _preamble(sections)
-    if len(first) == 1 and not sections[0].heading and (len(releases) == 1 or not in_order[-1].is_patch):
+    # A heading with a number in it may be that of another release.
+    is_own = not sections[0].heading and not any(
+        b.shape is Shape.HEADING and re.search(r"\d", b.text) for b in preamble
+    )
+    if len(first) == 1 and is_own and (len(releases) == 1 or not in_order[-1].is_patch):
         releases[in_order[-1]] += [Section(None, None, preamble)] * any(map(_flags, preamble))
     for heading, section in found:
         if heading.is_series and heading.version.series in first:
@@ -137,7 +141,7 @@ def _preamble(sections: list[Section]) -> list[Block]:
 def _flags(block: Block) -> bool:
     if block.shape is Shape.HEADING:
         return role_of(block.text) in (Role.BREAKING, Role.MIXED)
-    return bool(block.alert and (block.label.flag or states_a_change(block.text)))
+    return bool(block.alert and (verdict := judge(block, Position())) and verdict.breaking)
 
 
 def _release_starts(blocks: list[Block], headings: dict[int, Block]) -> dict[int, ReleaseHeading]:

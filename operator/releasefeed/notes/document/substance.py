@@ -18,9 +18,13 @@ _ERROR = re.compile(
     r"|has moved)\W*+$|(?:not found|forbidden|access denied|unauthorized|service unavailable"
     r"|too many requests)\W*+$"
 )
-_ENGLISH = re.compile(r"(?i)\b(?:the|to|of|for|and|with|when|by|from|is|are|not|a|[a-z]{3,}(?:ed|ing|ly))\b")
+_ENGLISH = re.compile(
+    r"(?i)\b(?:the|to|of|for|and|with|when|by|from|is|are|not|on|up|out|more|less|[a-z]{3,}(?:ed|ing|ly|ster)"
+    r"|better|cache|clean|crash|docs?|leak|logs?|tests?|typos?)\b"
+)
 _CITES = re.compile(r"\b(?:the|to|of|for|and|with|when|in)\b.{0,200}#\d")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff\u2100-\u2bff]")
+_NO_WORDS = re.compile(r"`[^`]*+`|(?: by @|http).*|[\W\d]")
 _OTHER_WORD = re.compile(
     r" (?:der|das|und|nicht|wurden?|wird|für|ist|eine?|behoben|entfernt|fehler\w*|\w{0,9}änderung\w*|les?|une"
     r"|est|été|pour|dans|avec|sont|du|supprim\w+|corrig\w+|ajout\w*|el|los|las|una|del|para|que|por|cambios"
@@ -58,13 +62,13 @@ _SAY_NOTHING = frozenset({Role.GENERAL, Role.NOTICE, Role.UPGRADE, Role.KNOWN_IS
 def are_notes(outline: list[Block], entries: Entries) -> bool:
     findings = [entry for entry in entries.findings[:_SAMPLE] if entry.verdict.breaking != UNREAD_SECTION]
     sample = [*findings, *entries.others[:_SAMPLE]]
+    titles = [block for block in outline if block.shape is Shape.HEADING and not role_of(block.text)]
+    opening = [entry.block for entry in sample[:10]]
     if (
         any(block.shape is not Shape.ITEM and _ERROR.match(block.text) for block in outline[:2])
-        or any(
-            block.shape is Shape.HEADING and not role_of(block.text) and _is_foreign(block.text)
-            for block in outline
-        )
-        or 5 * sum(_is_foreign(entry.block.text) for entry in sample[:10]) > len(sample[:10])
+        or any(_is_in_other_script(e.block.text) for e in entries.others if not e.block.text.isascii())
+        or any(map(_is_foreign, titles))
+        or 5 * sum(map(_is_foreign, opening)) > len(opening)
     ):
         return False
     if entries.dependencies or any(entry.verdict.declared for entry in findings):
@@ -81,10 +85,14 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
     return tells and not any(_sends_elsewhere(block) for entry in sample for block in entry.block.walk())
 
 
-def _is_foreign(text: str) -> bool:
-    text = text[:300].partition(" by @")[0].partition("://")[0]
-    in_other_script = not text.isascii() and 5 * len(_OTHER_SCRIPT.findall(text)) > len(text)
-    return in_other_script or len(_OTHER_WORD.findall(f" {text.lower()} ")) > text.count(" ") // 8
+def _is_foreign(block: Block) -> bool:
+    text = f" {block.text[:300].lower()} "
+    return len(_OTHER_WORD.findall(text)) > text.count(" ") // 10 or _is_in_other_script(text)
+
+
+def _is_in_other_script(text: str) -> bool:
+    letters = 0 if text.isascii() else len(_OTHER_SCRIPT.findall(text, 0, 300))
+    return letters > 1 and 4 * letters > len(_NO_WORDS.sub("", text[:300]))
 
 
 def _says_nothing(entry: Block) -> bool:

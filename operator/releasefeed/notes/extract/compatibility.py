@@ -52,6 +52,10 @@ _DROPPED = re.compile(
     rf"|\band ){_NAME} {_NUMBERS}(?: (?:and|or) \w+| support)? {_GONE}"
 )
 _LISTED = re.compile(rf"\b(?:supported|compatible) {_NAME}(?: are)?:? {_NUMBERS}", re.I)
+_SUPPORTED = re.compile(
+    rf"(?i)(?:(?:^|release |version )supports|\bsupported) {_NAME}(?: are)?:? (?>{_NUMBERS})(?!{_OR_NEWER}"
+    r"|newer|later|above)"
+)
 _TITLE = re.compile(
     rf"(?i)\W*+(?:(?:{_LEAST}|supported|required|compatible) ){{1,2}}(?:versions? (?:of )?)?{_NAME}\W*+"
     rf"|\W*+{_NAME} (?:compatibility|support|requirements?|{_LEAST}(?: version)?)\W*+"
@@ -83,6 +87,13 @@ def compatibility_of(prose: Prose, listed: list[Dependency], version: Version) -
                 found.kubernetes_max = highest or found.kubernetes_max
             else:
                 found.workload_min, found.workload_max = lowest, highest
+    for block, _ in prose.containing("support,compatible"):
+        if (listed_range := _SUPPORTED.search(block.text.replace("`", ""))) and not _CONDITIONAL.search(
+            block.text
+        ):
+            minors = sorted(map(int, _MINOR.findall(listed_range[1])))
+            minimums.append(f"1.{minors[0]}" if minors[1:] else "")
+            found.kubernetes_max = found.kubernetes_max or (f"1.{minors[-1]}" if minors[1:] else None)
     minimum = max(filter(None, minimums), key=version_of, default="")
     found.kubernetes = minimum and f">={minimum.removesuffix('.0')}"
     found.built_against = _moved_to(prose, listed, dependency_names("core"))

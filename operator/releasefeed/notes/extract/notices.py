@@ -56,7 +56,10 @@ _TOPIC = r"\b(?:upgrad(?:e|ing)|migration|breaking.changes?)[ -]"
 _GUIDE_NAME = re.compile(rf"{_TOPIC}(?:guide|doc\w*|page)|\b(?:upgrad|migrat)[\w.-]{{0,40}}\.md\b", re.I)
 _GUIDE = re.compile(rf"{_GUIDE_NAME.pattern}|{_TOPIC}(?:notes|instructions|steps|procedure)", re.I)
 _OF_UPGRADING = re.compile(r"upgrad|migrat|breaking.change", re.I)
-_BEFORE_UPGRADING = re.compile(r"\b(?:before|when|prior to|how to|to) (?:you )?(?:upgrad|migrat)", re.I)
+_BEFORE_UPGRADING = re.compile(
+    r"(?i)\b(?:(?:before|when|to) (?:you )?(?:upgrad|migrat)|before (?:you )?(?:updat|roll|appl|deploy)"
+    r"|(?:coming|upgrading|migrating) from\b)"
+)
 _SENDS = re.compile(
     r"(?i)\b(?:see|read|refer|follow|consult|review|check|visit|look at|(?:found|available|described"
     r"|documented|listed|are|is) (?:at|in|on|here))\b"
@@ -101,7 +104,7 @@ def avoided(prose: Prose, titles: list[Block], version: Version) -> list[Avoid] 
 def linked_guides(prose: Prose, base: str) -> list[str] | None:
     """The address of each guide that users are sent to, or its name where the notes give no address."""
     found: list[str] = []
-    for block, role in prose.containing("upgrad,migrat,breaking,see ,refer ,follow,http"):
+    for block, role in prose.containing("upgrad,migrat,breaking,see ,refer ,before ,coming ,http"):
         text, links = block.text, inline.links(block.html)
         pages = [link for link in links if not _NO_GUIDE.search(link.target)]
         name = None if links or "below" in text else _GUIDE_NAME.search(text)

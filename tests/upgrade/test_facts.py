@@ -8,11 +8,12 @@ from hack.testbed import REPOSITORY
 from hack.testbed.controlplane import ControlPlane
 from hack.testbed.widget import crd, install_crds, instance
 from releasefeed.api.facts import ClusterFacts, Topic
+from releasefeed.api.resolve import resolve_spec
 from releasefeed.cluster.client import Cluster
 from releasefeed.cluster.facts import read_facts
 from releasefeed.manifests.reading import Manifests
-from releasefeed.pipeline.facts import with_manifests
-from releasefeed.upgrade.requirements import installed_providers
+from releasefeed.pipeline.facts import with_manifests, with_stated_core
+from releasefeed.upgrade.requirements import installed_providers, state_of
 
 CLUSTER, DEPLOYMENT, POOL = (
     crd(kind, group="cluster.x-k8s.io") for kind in ("Cluster", "MachineDeployment", "MachinePool")
@@ -71,6 +72,20 @@ def test_manifests_without_a_workload_cluster_tell_nothing_of_them():
 def test_a_cluster_whose_version_cannot_be_read_is_unseen(document):
     facts = from_files(*workload_objects("prod"), document)
     assert (by_minor(facts), bool(facts.workloads_unseen)) == (BY_MINOR, True)
+
+
+def test_with_no_cluster_the_core_comes_from_its_object_or_its_feed():
+    provider = crd("CoreProvider", group="operator.cluster.x-k8s.io")
+    pinned = [
+        instance(provider, "a", "cluster-api", spec={"version": each}) for each in ("v1.11.0", "v1.10.4", 1)
+    ]
+    feeds = [
+        resolve_spec({"provider": name, "upgrade": {"installed": {"version": version}}})
+        for name, version in (("capz", "v1.2.0"), ("capi", "v1.11.0"))
+    ]
+    assert state_of(from_files(*pinned)).served == ("v1beta1",)
+    assert state_of(with_stated_core(ClusterFacts(), feeds)).served == ("v1beta2", "v1beta1")
+    assert state_of(with_stated_core(ClusterFacts(core_contracts=["v1beta1"]), feeds)).served == ("v1beta1",)
 
 
 @pytest.fixture(scope="module")

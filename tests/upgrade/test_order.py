@@ -116,6 +116,12 @@ def test_a_feed_with_nothing_to_upgrade_constrains_the_others_with_no_cluster():
     assert open_titles(plan.unordered) == ["Needs a Cluster API that serves v1beta2"]
 
 
+def test_a_core_that_cannot_be_planned_still_constrains_the_others():
+    plan = joint(core(10, 10, target="v1.9.0"), widget(10, 11))
+    assert open_titles(plan.unordered) == ["Needs a Cluster API that serves v1beta2"]
+    assert [each.reason for each in plan.unchecked] == ["Downgrade"]
+
+
 def test_an_acknowledged_requirement_is_given_up_only_where_no_order_meets_it():
     (finding,) = joint(core(10, 10), widget(10, 11)).unordered[0].findings
     waived = widget(10, 11, acknowledged=[{"id": finding.id}])

@@ -15,6 +15,7 @@ class Topic(Flag):
     """The parts of a cluster's facts that are read only for the feeds that need them."""
 
     CORE = auto()
+    PLANNED_CORE = auto()  # the version that its feed has, where the cluster shows no Cluster API
     PROVIDERS = auto()
     WORKLOADS = auto()
 

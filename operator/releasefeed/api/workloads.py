@@ -26,13 +26,13 @@ class WorkloadSurvey:
         self.control_plane_kinds: set[tuple[str, str]] = set()  # group and kind, of those still to be read
 
     def add_cluster(self, cluster: Json, file: str | None = None, line: int | None = None) -> None:
-        namespace, name = _text(cluster, "metadata", "namespace"), _text(cluster, "metadata", "name")
+        namespace, name = text_at(cluster, "metadata", "namespace"), text_at(cluster, "metadata", "name")
         found = AffectedObject(kind="Cluster", namespace=namespace or None, name=name, file=file, line=line)
         self._clusters.setdefault((namespace, name), found)
-        if self._add_version(namespace, name, _text(cluster, "spec", "topology", "version")):
+        if self._add_version(namespace, name, text_at(cluster, "spec", "topology", "version")):
             return
         kind, group, api_version, control_plane = (
-            _text(cluster, "spec", "controlPlaneRef", key)
+            text_at(cluster, "spec", "controlPlaneRef", key)
             for key in ("kind", "apiGroup", "apiVersion", "name")
         )
         if kind:
@@ -41,16 +41,16 @@ class WorkloadSurvey:
 
     def add_part(self, kind: str, part: Json, file: str | None = None, line: int | None = None) -> None:
         """A control plane, a MachineDeployment or a MachinePool."""
-        namespace, name = _text(part, "metadata", "namespace"), _text(part, "metadata", "name")
+        namespace, name = text_at(part, "metadata", "namespace"), text_at(part, "metadata", "name")
         if kind in MACHINE_GROUP_KINDS:
-            cluster = _text(part, "spec", "clusterName") or name
-            if self._add_version(namespace, cluster, _text(part, "spec", "template", "spec", "version")):
+            cluster = text_at(part, "spec", "clusterName") or name
+            if self._add_version(namespace, cluster, text_at(part, "spec", "template", "spec", "version")):
                 found = AffectedObject(
                     kind="Cluster", namespace=namespace or None, name=cluster, file=file, line=line
                 )
                 self._clusters.setdefault((namespace, cluster), found)
         elif cluster := self._control_planes.get((kind, namespace, name), ""):
-            self._add_version(namespace, cluster, _text(part, "spec", "version"))
+            self._add_version(namespace, cluster, text_at(part, "spec", "version"))
 
     def by_minor(self) -> list[Workloads]:
         running: dict[tuple[int, int], list[AffectedObject]] = defaultdict(list)
@@ -74,7 +74,7 @@ class WorkloadSurvey:
         return bool(match)
 
 
-def _text(value: object, *path: str) -> str:
+def text_at(value: object, *path: str) -> str:
     """Files are not validated, so anything may stand anywhere."""
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None

@@ -31,6 +31,10 @@ def read_facts(cluster: Cluster, namespace: str, topics: Topic, *, all_namespace
         _read_core(facts, cluster, objects, namespace)
     if Topic.PROVIDERS in topics:
         _read_providers(facts, cluster, namespace)
+    elif Topic.PLANNED_CORE in topics and not facts.core_contracts:
+        facts.providers = [
+            each for each in _planned_providers(cluster, namespace) if each.name == CORE_COMPONENT
+        ]
     if Topic.WORKLOADS in topics:
         _read_workloads(facts, objects, None if all_namespaces else namespace)
     return facts
@@ -62,16 +66,12 @@ def _read_core(facts: ClusterFacts, cluster: Cluster, objects: Objects, namespac
 
 def _read_providers(facts: ClusterFacts, cluster: Cluster, namespace: str) -> None:
     """clusterctl takes a contract from metadata.yaml, which a provider's feed or its operator has read."""
-    planned: list[InstalledProvider] = []
     try:
         facts.provider_contracts = _labelled_contracts(cluster)
     except ClusterError as error:
         _raise_unless(error, HTTPStatus.FORBIDDEN)
         facts.unreadable = _FORBIDDEN
-    try:
-        planned = list(_planned_providers(cluster, namespace))
-    except ClusterError as error:
-        _raise_unless(error, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+    planned = _planned_providers(cluster, namespace)
     providers = {each.name: each for each in reversed(planned)}
     providers |= {each.component: _provider(each, planned) for each in facts.installations}
     facts.providers = [providers[name] for name in sorted(providers)]
@@ -89,10 +89,15 @@ def _provider(installation: Installation, planned: list[InstalledProvider]) -> I
     return found
 
 
-def _planned_providers(cluster: Cluster, namespace: str) -> Iterator[InstalledProvider]:
-    for feed in list_feeds(cluster, namespace):
-        if running := feed.manifest.get("status", {}).get("upgrade", {}).get("running"):
-            yield InstalledProvider.model_validate(running)
+def _planned_providers(cluster: Cluster, namespace: str) -> list[InstalledProvider]:
+    try:
+        plans = [
+            feed.manifest.get("status", {}).get("upgrade", {}) for feed in list_feeds(cluster, namespace)
+        ]
+    except ClusterError as error:
+        _raise_unless(error, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+        return []
+    return [InstalledProvider.model_validate(plan["running"]) for plan in plans if "running" in plan]
 
 
 def _labelled_contracts(cluster: Cluster) -> dict[str, list[str]]:

@@ -44,6 +44,8 @@ def find_landings(
 ) -> list[Landing]:
     """In order, from the installed version to the target. A lower patch counts only if its needs differ."""
     running = needs_at(needs, installed)
+    if installed == target:
+        return [Landing(installed, running)]
     by_series: dict[Series, list[Version]] = defaultdict(list)
     for version in sorted(stable, key=lambda each: (each not in rules.avoided, each)):
         if installed < version < target:

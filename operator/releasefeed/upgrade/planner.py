@@ -165,7 +165,8 @@ class _Planner:
         bundled = bundled_in_hop(inputs.spec, from_its_series, start, end)
         hop.bundled = bundled.moves
         self._plan.unchecked += bundled.unchecked
-        add_instructions(hop, inputs, end if is_core else core_version(cluster))
+        core = end if self._component == CORE_COMPONENT else core_version(cluster)
+        add_instructions(hop, inputs, max(end, core or end) if is_core else core)
 
     def _require(self, hop: Hop, unmet: Unmet) -> None:
         if unmet.finding.id not in self._listed:
@@ -180,7 +181,7 @@ class _Planner:
         fixes = security_fixes(self._releases, self._route)
         plan.security_fixes, plan.security_fix_count = fixes[:_LISTED_FIXES], len(fixes)
         plan.support = support_of(inputs.spec, installed, self._known)
-        if running.contract or running.built_against:
+        if running.contract or running.built_against or self._component == CORE_COMPONENT:
             plan.running = running.of_provider(self._component or inputs.name, installed)
         if installed in self._avoided:
             plan.warnings.append(f"the installed {installed} was withdrawn, or its provider says to skip it")

@@ -188,7 +188,10 @@ def lagging(component: str | None, route: Route, facts: ClusterFacts) -> Iterato
     for name, version in sorted(versions.items()):
         if version < core:
             title = f"{name} {version} lags behind Cluster API {core}"
-            detail = f"They are released together, and must run one version. Upgrade {name} to {core}."
+            detail = (
+                "They are released together, and must run one version. Let it catch up first: "
+                f"`releasefeed plan --provider {name} --to {core}` gives the hops and commands."
+            )
             yield Unmet(route.installed, _finding(title, detail))
 
 

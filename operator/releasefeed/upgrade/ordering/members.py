@@ -49,12 +49,17 @@ class Members:
         # A feed that has no route is unchecked in the plan, and its provider counts as one without a feed.
         self._routes = {name: route for name, route in routes.items() if route and not route.problem}
         self.names = {*self._routes, *self.bundled}
+        for name, route in routes.items():  # Cluster API still holds the others to the version that runs.
+            if route and route.problem and CORE_COMPONENT in self.components[name]:
+                self._routes.setdefault(name, Route(route.installed, route.installed))
         core = next((name for name in self._routes if CORE_COMPONENT in self.components[name]), None)
         self.core = self._member(core) if core is not None else None
         self._followers = [
             name
             for name in self._routes
-            if core not in (None, name) and is_released_with_core(self.components[name][0])
+            if core not in (None, name)
+            and name in self.names
+            and is_released_with_core(self.components[name][0])
         ]
         others = [name for name in self._routes if name != core and name not in self._followers]
         self._as_they_are = [self._member(name) for name in others]

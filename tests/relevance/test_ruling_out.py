@@ -37,7 +37,6 @@ def only(findings):
         ("Widget's `spec.legacy` is now ignored", "old-style"),
         ("API: Drop Widget.Spec.Legacy", "old-style"),
         ("`spec.legacy` is now immutable", "old-style"),
-        ("Add validation for `spec.legacy`", "old-style"),
         ("Widgets that set `legacy` now get a second disk", "old-style"),
     ],
 )
@@ -72,6 +71,12 @@ def test_an_entry_about_one_thing_hits_only_those_who_set_it(tmp_path, entry, hi
         "Stop using `legacy` in controllers",
         "widgetctl: An upgrade now needs cert-manager",
         "CLI: Rename the timeout flags",
+        "Add validation for `spec.legacy`",
+        "Remove support for a Widget without `legacy`",
+        "Remove support for a missing `spec.legacy`",
+        "`spec.legacy` is no longer implicitly provided",
+        "Remove the Kubernetes feature gates",
+        "util: Change how instances are named",
         "Switch to `spec.diskType`",
         "Widgets without `legacy` now get a second disk",
         "Widgets that set `legacy` keep their disks, and all others lose them",
@@ -146,6 +151,16 @@ def test_a_preset_names_the_components_that_its_manifest_does_not_hold(tmp_path,
 def test_a_kind_that_is_now_required_hits_those_who_have_none(tmp_path):
     upgrade = Upgrade(tmp_path, breaking("A `Gear` is now required"), old=[crd(), crd(kind="Gear")])
     assert upgrade.plan([widget()]).verdict == "ActionRequired"
+
+
+def test_a_plain_word_is_a_gate_if_the_manifest_has_it(tmp_path):
+    stock = controller("--feature-gates=VPN=true")
+    upgrade = Upgrade(tmp_path, breaking("Remove the VPN feature gate"), old=[crd(), stock])
+    changed = controller("--feature-gates=VPN=false")
+    assert [only(upgrade.findings([each, widget()])).state for each in (stock, changed)] == [
+        "NotAffected",
+        "Open",
+    ]
 
 
 def test_a_field_of_another_kind_is_not_meant(tmp_path):

@@ -32,7 +32,7 @@ _WRITTEN_FORM = re.compile(
 )
 _GO_CODE = re.compile(
     r"\bfuncs?\b|\bconst(?:ant)?s?\b|\bgodoc\b|\bgoroutine|\bpkg\b|\butils?/|\bimport paths?\b|\bgo\.mod\b"
-    r"|\./api\b|\bapis?`? (?:folder|directory|module)\b"
+    r"|\./api\b|\bapis?`? (?:folder|directory|module)\b|\b(?:Go |sub-?)modules?\b"
     r"|(?:\b(?:Go|APIs?|apis?|v\d\w+|conditions?)|`) packages?\b"
 )
 _GO_IDENTIFIER = re.compile(
@@ -84,11 +84,13 @@ def narrow_audience(
     takes_away = reading.effect in (Effect.REMOVES, Effect.RENAMES, Effect.ANNOUNCES, Effect.REVERTS)
     reading.about_code = (is_brief and takes_away and bool(names_code)) or None
     sets_default = any(word.thing is Thing.DEFAULT or word.mark is Mark.BY_DEFAULT for word in words)
+    has_code = any(word.is_name or word.thing in (Thing.CODE, Thing.TOOLING) for word in words)
+    is_under_code = reading.scopes and all(map(_CODE_SCOPE.fullmatch, reading.scopes)) and has_code
     if finding.audience is not Audience.OPERATORS:
         return
     if (
         _SAID_FOR_IMPORTERS.search(text)
-        or (reading.scopes and all(map(_CODE_SCOPE.fullmatch, reading.scopes)) and not is_alarming)
+        or (is_under_code and not is_alarming)
         or (is_bump and not reading.core_version and _GO_LIBRARY.search(text))
         or (is_brief and not sets_default and (is_go_type or _GO_CODE.search(text)))
     ):

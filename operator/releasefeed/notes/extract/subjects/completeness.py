@@ -13,9 +13,14 @@ from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 # Beside a name, these add nothing to it.
 PLAIN_NOUNS = {Thing.FLAG, Thing.GATE, Thing.FIELD, Thing.KIND, Thing.API, Thing.VERSION, Thing.SUPPORT}
 _NOUNS = PLAIN_NOUNS | {Thing.ANNOTATION, Thing.LABEL, Thing.VARIABLE, Thing.METRIC, Thing.CONDITION}
-_GLUE = {Mark.BE, Mark.WAS, Mark.HAVE, Mark.NOW, Mark.OLD, Mark.EARLIER, Mark.ARTICLE, Mark.PREPOSITION}
-_GLUE |= {Mark.TO, Mark.WITH, Mark.FROM, Mark.AND, Mark.COMMA, Mark.STOP, Mark.ADVERB, Mark.PRONOUN, Mark.WE}
-_GLUE |= {Mark.SUCCESSOR, Mark.INSTEAD, Mark.ARROW, Mark.PLEASE, Mark.NEEDLESS, Mark.WHICH, Mark.BECAUSE}
+_GLUE = {Mark.BE, Mark.WAS, Mark.HAVE, Mark.NOW, Mark.OLD, Mark.EARLIER, Mark.ARTICLE, Mark.PRONOUN, Mark.WE}
+_GLUE |= {Mark.TO, Mark.WITH, Mark.FROM, Mark.AND, Mark.COMMA, Mark.STOP, Mark.WHICH, Mark.BECAUSE}
+_GLUE |= {Mark.SUCCESSOR, Mark.INSTEAD, Mark.ARROW, Mark.PLEASE}
+# Not every preposition, adverb or adjective: "without", "implicitly" and "missing" turn a sentence round.
+_SMALL_WORD = re.compile(
+    r"(?i)[()\[\]+]|in|on|at|for|of|as of|starting.*|also|all|both|(?:please )?note that|unused|unnecessary"
+    r"|redundant|(?:complete|entire|ful|final|permanent|official)ly"
+)
 _WHERE = re.compile(r"(?i)controllers?|manager|feature|cli|core|options?|settings?|use|resources?|following")
 _VERBS = {
     Effect.REMOVES: {Action.REMOVE, Action.IGNORE, Action.DEPRECATE, Action.PROVIDE, Action.REPLACE},
@@ -32,7 +37,8 @@ _WORDS = {
     ),
     # Not "`a` requires `b`", which also hits some who set both.
     Effect.REQUIRES: re.compile(r"required|mandatory|Require|[Mm]a[kd]e"),
-    Effect.RESTRICTS: re.compile(r"(?i)add(?:ed)?|validat.*|immutable|ma[kd]e|stricter|values?|webhooks?"),
+    # Not validation, which may refuse a field's absence.
+    Effect.RESTRICTS: re.compile(r"(?i)immutable|ma[kd]e"),
     Effect.ANNOUNCES: re.compile(r"(?i)will|future|next \w+|release|soon|.*removal"),
 }
 _PROPER_NOUN = re.compile(r"(?!GA$|Beta$)[A-Z][A-Za-z0-9]+(?:'s)?")
@@ -110,7 +116,7 @@ def names_another_program(scope: str) -> bool:
 
 
 def is_glue(word: Word) -> bool:
-    return word.mark in _GLUE or word.text in ("(", ")", "[", "]", "+")
+    return word.mark in _GLUE or bool(_SMALL_WORD.fullmatch(word.text))
 
 
 def _is_proper_noun(word: Word) -> bool:

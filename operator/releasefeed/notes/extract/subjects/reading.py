@@ -1,11 +1,12 @@
 """Reads one entry into the data that a plan decides from."""
 
 import re
+from itertools import pairwise
 
 from releasefeed.api.finding import Finding
 from releasefeed.api.reading import Effect, Reading
 from releasefeed.notes.classify.clauses import Clause, Link, Tense, clauses_in
-from releasefeed.notes.classify.lexicon import Action, Mark, Word
+from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 from releasefeed.notes.classify.words import words_of
 from releasefeed.notes.document.headings import Role, role_of
 from releasefeed.notes.document.labels import label_of
@@ -52,6 +53,9 @@ def add_reading(finding: Finding, text: str) -> None:
     subjects = subjects_by_name(telling, effect, finding.renames)
     is_plain = len(effects) == 1 and completeness.says_no_more(said, telling, effect)
     nouns = [noun for noun in completeness.proper_nouns(said) if noun not in scopes]
+    # In "the EKS feature gate", it is a name after all.
+    gates = {word.text for word, after in pairwise(said) if after.thing is Thing.GATE}.intersection(nouns)
+    subjects, nouns = subjects | dict.fromkeys(sorted(gates)), [noun for noun in nouns if noun not in gates]
     if not is_plain and (condition := completeness.name_that_limits(telling)) in subjects:
         effect, subjects, nouns, is_plain = Effect.RESTRICTS, {condition: subjects[condition]}, [], True
     is_whole = len(text) <= REACH and len(subjects) < MOST_NAMES and "```" not in finding.description

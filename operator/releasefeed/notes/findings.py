@@ -12,7 +12,7 @@ from releasefeed.api.text import shorten
 from releasefeed.notes.document import inline
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.boilerplate import is_link
-from releasefeed.notes.document.budget import Meter
+from releasefeed.notes.document.budget import LONGEST_REMEMBERED, Meter
 from releasefeed.notes.document.entries import UNREAD_SECTION, Entries, Entry
 from releasefeed.notes.document.headings import FLAGGING, Role, is_bare_flag, role_of
 from releasefeed.notes.document.labels import label_of
@@ -22,7 +22,6 @@ from releasefeed.notes.extract.steps import steps_of
 from releasefeed.notes.extract.subjects import add_reading
 
 _LONGEST_DESCRIPTION = 16_000
-_LONGEST_REMEMBERED = 4_000
 _REFERS_BACK = re.compile(
     r"(?:It|They|Th(?:is(?! release| version)|ese|at|ose)|To|If|Also|However|As a result|Such|Use|Set"
     r"|Previously)\b"
@@ -33,7 +32,7 @@ _DECLARING = FLAGGING - {Role.REMOVED} | {Role.UPGRADE}
 def add_findings(release: Release, entries: Entries, repository: Repository, meter: Meter) -> None:
     def read(entry: Entry) -> tuple[str, Finding]:
         meter.charge(findings=not entry.is_finding)
-        words, finding = (_remembered if entry.block.size < _LONGEST_REMEMBERED else _read)(entry, repository)
+        words, finding = (_remembered if entry.block.size < LONGEST_REMEMBERED else _read)(entry, repository)
         url = finding.url or inline.first_link(entry.block.html, release.url) or release.url
         return words, finding.model_copy(update={"url": url, "id": finding_id(words)})
 

@@ -9,6 +9,8 @@ from releasefeed.api.limits import MIB, NESTING_LEVELS, NOTES_ENTRIES
 MOST_FINDINGS = NOTES_ENTRIES // 5
 # Nothing is charged while one entry is judged.
 LONGEST_ENTRY = MIB
+# Longer entries are not cached, so that no document leaves much behind.
+LONGEST_REMEMBERED = 3_000
 TOO_MANY = f"have more than {NOTES_ENTRIES:,} entries, or {MOST_FINDINGS:,} findings and releases"
 TOO_DEEP = f"nest lists, quotes or tags more than {NESTING_LEVELS} levels deep"
 

@@ -7,6 +7,7 @@ accounted for: if it gives no entry and does not say "None", it is a finding its
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from releasefeed.api.release import Dependency
@@ -23,7 +24,7 @@ from releasefeed.notes.classify.decision import (
 from releasefeed.notes.document import boilerplate
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.boilerplate import Boilerplate
-from releasefeed.notes.document.budget import LONGEST_ENTRY, Meter, too_large
+from releasefeed.notes.document.budget import LONGEST_ENTRY, LONGEST_REMEMBERED, Meter, too_large
 from releasefeed.notes.document.headings import (
     FLAGGING,
     Role,
@@ -185,9 +186,13 @@ class Entries:
 
 
 def _judged(entry: Block, place: Position) -> Classification | None:
-    if entry.size > LONGEST_ENTRY:
+    if (size := entry.size) > LONGEST_ENTRY:
         raise too_large("have one entry of more than 1 MiB")
-    return judge(entry, place)
+    return _remembered(entry, place) if size < LONGEST_REMEMBERED else judge(entry, place)
+
+
+# A release repeats most entries of its prereleases.
+_remembered = lru_cache(maxsize=4096)(judge)
 
 
 def _under(role: Role, title: str, place: Position) -> Position:

@@ -42,7 +42,7 @@ _GO_IDENTIFIER = re.compile(
 )
 _CODE_NOUN = re.compile(r"(?:[a-z0-9][A-Z]\w*+`? (?:method|function|struct|interface|predicate|helper)s?\b)")
 _TOOL = re.compile(r"(?i)(?!kube|etcd|sys|cri|journal)[a-z0-9]{2,20}(?:ctl|adm)")
-_REACHES_THE_CLUSTER = re.compile(r"(?i)upgrad|\bIAM\b|cloudformation")
+_REACHES_THE_CLUSTER = re.compile(r"(?is)^(?=.*upgrad).*\b(?:need|requir|fail|must)|\bIAM\b|cloudformation")
 _SCHEMA_RULE = re.compile(
     r"(?i)\bmarkers?\b|\b(?:min|max)(?:imum=|items|length|properties)|\bCRD validation|\bour CRDs\b"
 )
@@ -85,7 +85,10 @@ def narrow_audience(
     reading.about_code = (is_brief and takes_away and bool(names_code)) or None
     sets_default = any(word.thing is Thing.DEFAULT or word.mark is Mark.BY_DEFAULT for word in words)
     has_code = any(word.is_name or word.thing in (Thing.CODE, Thing.TOOLING) for word in words)
-    is_under_code = reading.scopes and all(map(_CODE_SCOPE.fullmatch, reading.scopes)) and has_code
+    acts = sets_default or any(word.thing in (Thing.FORM, Thing.DATA) for word in words)
+    is_under_code = (
+        reading.scopes and all(map(_CODE_SCOPE.fullmatch, reading.scopes)) and (has_code or not acts)
+    )
     if finding.audience is not Audience.OPERATORS:
         return
     if (
@@ -95,7 +98,11 @@ def narrow_audience(
         or (is_brief and not sets_default and (is_go_type or _GO_CODE.search(text)))
     ):
         finding.audience = Audience.DEVELOPERS
-    elif not is_alarming and not isinstance(finding, Migration) and _is_for_the_tool(finding, reading, words):
+    elif (
+        not is_alarming
+        and not isinstance(finding, Migration)
+        and _is_for_the_tool(finding, reading, text, words)
+    ):
         finding.audience = Audience.COMMAND_LINE
 
 
@@ -118,10 +125,10 @@ def _is_about_shape(finding: Finding, reading: Reading, text: str, words: list[W
     return has_path or bool(_SHAPE.search(" ".join([text, finding.component, *reading.scopes]))) or None
 
 
-def _is_for_the_tool(finding: Finding, reading: Reading, words: list[Word]) -> bool:
+def _is_for_the_tool(finding: Finding, reading: Reading, text: str, words: list[Word]) -> bool:
     """Its heading, all its labels or its first word are the tool."""
     # What the tool now does or needs at an upgrade, or grants a controller, concerns whoever runs it.
-    if _REACHES_THE_CLUSTER.search(finding.description) and reading.effect != Effect.REMOVES:
+    if _REACHES_THE_CLUSTER.search(text) and reading.effect != Effect.REMOVES:
         return False
     first = next((word.text for word in words if word.mark is not Mark.ARTICLE), "")
     heading = [] if finding.component in reading.scopes else [finding.component]

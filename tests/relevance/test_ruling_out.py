@@ -77,6 +77,7 @@ def test_an_entry_about_one_thing_hits_only_those_who_set_it(tmp_path, entry, hi
         "`spec.legacy` is no longer implicitly provided",
         "Remove the Kubernetes feature gates",
         "util: Change how instances are named",
+        "Remove `spec.legacy` (always on now)",
         "Switch to `spec.diskType`",
         "Widgets without `legacy` now get a second disk",
         "Widgets that set `legacy` keep their disks, and all others lose them",
@@ -161,6 +162,13 @@ def test_a_plain_word_is_a_gate_if_the_manifest_has_it(tmp_path):
         "NotAffected",
         "Open",
     ]
+
+
+def test_a_kind_of_one_word_is_looked_up(tmp_path):
+    removed = Upgrade(tmp_path, breaking("Remove the Gear CRD"), old=[crd(), crd(kind="Gear")], new=[crd()])
+    assert only(removed.findings([widget(kind="Gear")])).change == "CRDRemoved"
+    finding = only(Upgrade(tmp_path, breaking("Widget is no longer reconciled")).findings(STOCK))
+    assert (finding.state, finding.affected.objects[0].name) == ("Open", "plain")
 
 
 def test_a_field_of_another_kind_is_not_meant(tmp_path):

@@ -59,7 +59,7 @@ def resolve(mention: Mention, known: Mapping[str, ResolvedName]) -> Resolution:
     kinds = {kind for name in (*reading.names, *reading.proper_nouns) for kind in _kinds(known.get(name))}
     result.kinds = kinds.union(*(_kinds(known.get(scope)) for scope in reading.scopes))
     result.unexplained = [name for name in reading.proper_nouns if not _kinds(known.get(name))]
-    for name in reading.names or _gates_in_scope(mention, known):
+    for name in reading.names or _gates_in_scope(mention, known) or _kinds_acted_on(mention, known):
         resolved, as_worded = known.get(name), worded.get(name)
         referents = _meant(resolved.referents, as_worded, kinds, reading.effect) if resolved else []
         result.referents += referents
@@ -96,6 +96,13 @@ def _gates_in_scope(mention: Mention, known: Mapping[str, ResolvedName]) -> list
     return [
         name for name in scopes if name in known and any(each.type == gate for each in known[name].referents)
     ]
+
+
+def _kinds_acted_on(mention: Mention, known: Mapping[str, ResolvedName]) -> list[str]:
+    """A kind of one word reads as any other word, until the CRDs have it."""
+    reading, title = mention.reading, mention.finding.title
+    nouns = [noun for noun in reading.proper_nouns if reading.complete or title.startswith(noun)]
+    return [noun for noun in nouns if _kinds(known.get(noun))]
 
 
 def _meant(

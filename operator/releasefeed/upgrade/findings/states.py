@@ -64,6 +64,9 @@ class NoteRules:
         """`affected` is None where nothing was looked up."""
         if provisional := self._provisional(mention, resolution):
             return _confirmed(provisional, mention, resolution, affected)
+        if affected and affected.subjects and not mention.reading.complete:
+            used = f"{_listed(affected.subjects)} in {counted(affected.count, 'object')}"
+            return Ruling(State.OPEN, why=f"it may concern {used}; only its words can tell")
         if not (affected and affected.proved_none):
             return _open(affected)
         names = _listed(resolution.subjects)

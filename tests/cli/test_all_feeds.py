@@ -70,6 +70,12 @@ def test_a_folder_of_feeds_needs_no_cluster(tmp_path, monkeypatch):
     assert (result.returncode, order(result)) == (0, ORDER)
 
 
+def test_one_feed_of_a_folder_is_held_against_the_core_beside_it(tmp_path):
+    write_feeds(tmp_path)
+    result = releasefeed("check", "capa", "-f", tmp_path)
+    assert (result.returncode, "v1beta2" in result.stdout) == (1, True)
+
+
 def test_a_feed_that_cannot_be_read_keeps_the_order_from_passing(tmp_path, monkeypatch):
     monkeypatch.setenv("KUBECONFIG", str(tmp_path / "none"))
     write_feeds(tmp_path, capa={"source": {"configMap": {"name": "absent"}}})

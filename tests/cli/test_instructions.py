@@ -48,6 +48,18 @@ def test_core_moves_with_those_released_with_it_that_are_installed(installed, fl
     assert "clusterctl v1.10.0" in planned.preparations[0].text
 
 
+def test_kubeadm_catches_up_without_moving_a_core_that_is_further():
+    versions = {"cluster-api": "v1.12.0", "bootstrap-kubeadm": "v1.9.0", "control-plane-kubeadm": "v1.9.0"}
+    running = [
+        Installation(component=name, version=each, installer="Clusterctl") for name, each in versions.items()
+    ]
+    releases = [Release(version="v1.9.0"), Release(version="v1.10.0")]
+    spec, facts = resolve_spec({"provider": "kubeadm"}), ClusterFacts(installations=running)
+    planned = make_plan(PlanInputs(spec, releases, version_of("v1.9.0"), facts)).hops[0]
+    assert ("--core" in planned.commands[0], "kubeadm:v1.10.0" in planned.commands[0]) == (False, True)
+    assert "clusterctl v1.12.0" in planned.preparations[0].text
+
+
 def test_a_provider_takes_the_clusterctl_of_the_core_that_runs():
     assert (
         "clusterctl v1.9.0"

@@ -7,7 +7,13 @@ from dataclasses import dataclass
 
 from releasefeed.api.affected import Stock
 from releasefeed.api.finding import Basis, Finding, Step
-from releasefeed.api.installation import OPERATOR_KINDS, Installation, Installer, split_component
+from releasefeed.api.installation import (
+    CORE_COMPONENT,
+    OPERATOR_KINDS,
+    Installation,
+    Installer,
+    split_component,
+)
 from releasefeed.api.plan import Hop
 from releasefeed.api.presets import Preset, all_presets, preset_of
 from releasefeed.api.subjects import Subject, SubjectType
@@ -34,7 +40,13 @@ def add_instructions(hop: Hop, inputs: PlanInputs, core: Version | None) -> None
     if hop.from_ == hop.version:
         return
     preset = preset_of(inputs.spec)
-    moved = _moved_by(inputs, preset)
+    end = version_of(hop.version)
+    # One that lags may be released with others that are already further.
+    moved = [
+        each
+        for each in _moved_by(inputs, preset, core, end)
+        if not each.version or version_of(each.version) < end
+    ]
     for installer, instruct in _INSTRUCTIONS.items():
         if own := [each for each in moved if each.installer == installer and not each.file]:
             instruct(_Upgrade(hop, inputs, preset, own, core))
@@ -44,7 +56,9 @@ def add_instructions(hop: Hop, inputs: PlanInputs, core: Version | None) -> None
         hop.preparations.append(Step(text=f"Apply {hop.version}, and wait until its controller is ready."))
 
 
-def _moved_by(inputs: PlanInputs, preset: Preset | None) -> list[Installation]:
+def _moved_by(
+    inputs: PlanInputs, preset: Preset | None, core: Version | None, end: Version
+) -> list[Installation]:
     """With no cluster to look at, a Cluster API provider is taken to be as `clusterctl init` installs it."""
     together = [each for each in all_presets() if each.core] if preset and preset.core else [preset]
     names = {
@@ -60,12 +74,18 @@ def _moved_by(inputs: PlanInputs, preset: Preset | None) -> list[Installation]:
     if found or not preset or (record and record.kind != "Provider"):
         return found
     usual = [*_CORE_AND_KUBEADM, *preset.components] if preset.core else preset.components
-    return [Installation(component=name, installer=Installer.CLUSTERCTL) for name in dict.fromkeys(usual)]
+    stays = (
+        {CORE_COMPONENT: core.text} if core and CORE_COMPONENT not in preset.components and core > end else {}
+    )
+    return [
+        Installation(component=name, version=stays.get(name), installer=Installer.CLUSTERCTL)
+        for name in dict.fromkeys(usual)
+    ]
 
 
 def _clusterctl(upgrade: _Upgrade) -> None:
     hop, preset = upgrade.hop, upgrade.preset
-    core = version_of(hop.version) if preset and preset.core else upgrade.core
+    core = upgrade.core
     which = f"clusterctl {core}" if core else "the clusterctl of the Cluster API version that runs"
     text = f"Use {which}, with the variables of `clusterctl init` exported again."
     if preset and preset.core and (cert_manager := _cert_manager(upgrade)):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import click
@@ -23,6 +24,7 @@ from releasefeed.cli.render.sarif import as_sarif
 from releasefeed.cli.request import PlanRequest
 from releasefeed.cli.workspace import Workspace
 from releasefeed.manifests.reading import Manifests
+from releasefeed.pipeline.facts import with_stated_core
 from releasefeed.pipeline.feedfiles import FeedFile, read_feed, read_feeds, span_between
 from releasefeed.pipeline.inputs import with_target
 from releasefeed.pipeline.oneshot import plan_together, with_more_unchecked
@@ -65,8 +67,13 @@ def _from_source(workspace: Workspace) -> PlanInputs:
     spec, start = _from_base(request, name if file else None, spec)
     reading = workspace.reading(name, spec, start, file)
     inputs = reading.inputs()
-    inputs = workspace.view([inputs], file).applied_to(first_hop(inputs) if request.next_only else inputs)
-    reading.complete(inputs, workspace.specs_beside(read_feeds(file.beside) if file else []))
+    view, beside = (
+        workspace.view([inputs], file),
+        workspace.specs_beside(read_feeds(file.beside) if file else []),
+    )
+    view = replace(view, facts=with_stated_core(view.facts, beside))
+    inputs = view.applied_to(first_hop(inputs) if request.next_only else inputs)
+    reading.complete(inputs, beside)
     return inputs
 
 

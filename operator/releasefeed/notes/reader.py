@@ -36,15 +36,7 @@ from releasefeed.notes.extract.subjects import reverts_in
 from releasefeed.notes.findings import add_findings
 from releasefeed.notes.merging import merge, without_repeats
 
-__all__ = [
-    "Changelog",
-    "ChangelogRelease",
-    "StrayHeading",
-    "merge",
-    "read_changelog",
-    "read_guide",
-    "read_notes",
-]
+__all__ = ["StrayHeading", "merge", "read_changelog", "read_guide", "read_notes"]
 
 
 class ChangelogRelease(NamedTuple):
@@ -91,12 +83,10 @@ def read_changelog(text: str, *, url: str = "", tag_prefix: str = "", repository
     found = releases.by_version(sections, tag_prefix)
     notes.date = notes.date if len(found) == 1 else None
     Meter(notes.budget).charge(findings=len(found))
-    listed = [
-        ChangelogRelease(
-            each, notes.date_of(own, each), _only_prose(own), partial(notes.read, own, each, place)
-        )
-        for each, own in sorted(found.items(), reverse=True)
-    ]
+    listed = []
+    for version, own in sorted(found.items(), reverse=True):
+        read = partial(notes.read, own, version, place)
+        listed.append(ChangelogRelease(version, notes.date_of(own, version), _only_prose(own), read))
     return Changelog(listed, releases.left_out(sections, found, tag_prefix))
 
 
@@ -169,8 +159,7 @@ class _Notes:
         if not are_notes(blocks, entries):
             release.notes, release.changes = NotesState.MISSING, []
         links = (inline.first_link(title.html, self._url) for title in titles)
-        release.url = next(
-            (link for link in links if link and not (self._url and "/compare/" in link)), self._url
-        )
+        pages = (link for link in links if link and not (self._url and "/compare/" in link))
+        release.url = next(pages, self._url)
         meter.charge()
         return without_repeats(release)

@@ -34,7 +34,7 @@ from releasefeed.notes.document.headings import (
     role_of,
 )
 from releasefeed.notes.extract.dependencies import from_table
-from releasefeed.notes.extract.steps import ABOUT_UPGRADING, is_procedure, is_step
+from releasefeed.notes.extract.steps import ABOUT_UPGRADING, is_procedure, is_step, with_procedures
 
 UNREAD_SECTION = "unread-section"
 _MUST_BE_ACCOUNTED_FOR = frozenset({Role.BREAKING, Role.MIXED, Role.REMOVED})
@@ -85,7 +85,7 @@ class Entries:
 
     def _visit_all(self, blocks: list[Block], place: Position, title: str) -> None:
         if Role.UPGRADE in (place.role, role_of(title)):
-            blocks = _with_procedures(blocks, title)
+            blocks = with_procedures(blocks, title)
         lists = place.role in FLAGGING and any(b.shape in (Shape.ITEM, Shape.HEADING) for b in blocks)
         in_table = place.role is Role.DEPENDENCIES
         item = Shape.ITEM
@@ -259,18 +259,3 @@ def _is_prose(topic: Block) -> bool:
     return any(
         b.shape is Shape.PARAGRAPH and not (b.children and len(b.text) < 60) for b in topic.children[:1]
     )
-
-
-def _with_procedures(blocks: list[Block], title: str) -> list[Block]:
-    """Makes one entry of the numbered steps, or the bare commands, that stand in an upgrade section."""
-    items = [block for block in blocks if block.shape is Shape.ITEM]
-    fewest = 2 if title.lower().startswith("how to") else 3 if "steps" in title.lower() else 0
-    if 0 < fewest <= len(items) and 2 * sum(map(is_step, items[:20])) > len(items[:20]):
-        numbers = iter(range(1, len(items) + 1))
-        blocks = [replace(b, number=next(numbers)) if b.shape is Shape.ITEM else b for b in blocks]
-    steps = [b for b in blocks if (b.shape is Shape.ITEM and b.number) or b.shape is Shape.CODE]
-    if not is_procedure(steps):
-        return blocks
-    taken = set(map(id, steps[1:]))
-    procedure = Block(Shape.PARAGRAPH, "", title.rstrip(":") or "Upgrading", steps)
-    return [procedure if block is steps[0] else block for block in blocks if id(block) not in taken]

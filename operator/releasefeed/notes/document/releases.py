@@ -31,6 +31,10 @@ class Section(NamedTuple):
     blocks: list[Block]
 
 
+Releases = dict[Version, list[Section]]
+_Starts = dict[int, ReleaseHeading]
+
+
 class StrayHeading(NamedTuple):
     """A heading that may start a release's notes, and is in none. With no version, any plan may need it."""
 
@@ -67,7 +71,7 @@ def own_sections(sections: list[Section], version: Version) -> list[Section]:
     ]
 
 
-def by_version(sections: list[Section], tag_prefix: str) -> dict[Version, list[Section]]:
+def by_version(sections: list[Section], tag_prefix: str) -> Releases:
     """The sections of one line of releases. Two lines are never mixed."""
     found = [(s.heading, s) for s in sections if s.heading and not s.heading.unreleased]
     prefixes = {heading.prefix for heading, _ in found}
@@ -78,7 +82,7 @@ def by_version(sections: list[Section], tag_prefix: str) -> dict[Version, list[S
             "set versions.tagPrefix to one of them",
         )
     wanted = (tag_prefix, tag_prefix.removesuffix("v")) if tag_prefix or len(prefixes) > 1 else prefixes
-    releases: dict[Version, list[Section]] = {}
+    releases: Releases = {}
     for heading, section in found:
         if not heading.is_series and (heading.prefix in wanted or f"{heading.name} " in wanted):
             for version in (heading.version, *heading.also):
@@ -88,39 +92,35 @@ def by_version(sections: list[Section], tag_prefix: str) -> dict[Version, list[S
     first = {version.series: version for version in in_order}
     preamble = _preamble(sections)
     # A heading with a number in it may be that of another release.
-    is_own = not sections[0].heading and not any(
-        b.shape is Shape.HEADING and re.search(r"\d", b.text) for b in preamble
-    )
-    if len(first) == 1 and is_own and (len(releases) == 1 or not in_order[-1].is_patch):
-        releases[in_order[-1]] += [Section(None, None, preamble)] * any(map(_flags, preamble))
+    is_own = not any(b.shape is Shape.HEADING and re.search(r"\d", b.text) for b in preamble)
+    is_one_series = len(first) == 1 and (len(releases) == 1 or not in_order[-1].is_patch)
+    if is_own and is_one_series and not sections[0].heading and any(map(_flags, preamble)):
+        releases[in_order[-1]].append(Section(None, None, preamble))
     for heading, section in found:
         if heading.is_series and heading.version.series in first:
             releases[first[heading.version.series]].append(section)
     return releases
 
 
-def left_out(
-    sections: list[Section], releases: dict[Version, list[Section]], prefix: str
-) -> list[StrayHeading]:
-    taken = [section for own in releases.values() for section in own]
+def left_out(sections: list[Section], found: Releases, tag_prefix: str) -> list[StrayHeading]:
+    taken = [section for own in found.values() for section in own]
     level = max((section.title.number for section in taken if section.title), default=0)
-    majors = [version.numbers[0] for version in releases] or [0]
+    majors = [version.numbers[0] for version in found] or [0]
     near = range(min(majors), max(majors) + 2)
-    # Choosing a prefix says that the headings with another are another product's.
-    titles = [
-        t for h, t, _ in sections if h and t and not (h.unreleased or h.is_series or (prefix and h.prefix))
-    ]
-    found = []
-    for block in (*titles, *(b for section in sections for b in section.blocks if b.shape is Shape.HEADING)):
-        is_peer = block.number <= level or block.number == RELEASE_LABEL
-        version = _version_in(block.text[:200]) if is_peer else None
-        if version and version not in releases and version.numbers[0] in near:
-            found.append(StrayHeading(shorten(block.text, 100), version))
-    if found or not releases or any(section.title is None for section in taken):
-        return found
-    return [StrayHeading(shorten(block.text, 100), None) for block in _preamble(sections) if _flags(block)][
-        :1
-    ]
+    # Flagged text above all releases is in none, unless it went with one, or is under a stray heading.
+    flagged = next(filter(_flags, _preamble(sections)), None) if all(s.title for s in taken) else None
+    strays = []
+    for heading, title, blocks in sections:
+        # Choosing a prefix says that the headings with another are another product's.
+        is_due = heading and not (heading.unreleased or heading.is_series or (tag_prefix and heading.prefix))
+        for block in [title, *blocks] if title and is_due else blocks:
+            is_peer = block.shape is Shape.HEADING and (block.number <= level or block.number == RELEASE_LABEL)
+            version = _version_in(block.text[:200]) if is_peer else None
+            if version and version not in found and version.numbers[0] in near:
+                strays.append(StrayHeading(shorten(block.text, 100), version))
+            elif block is flagged and found and not strays:
+                strays.append(StrayHeading(shorten(block.text, 100), None))
+    return strays
 
 
 def _version_in(title: str) -> Version | None:
@@ -144,7 +144,7 @@ def _flags(block: Block) -> bool:
     return bool(block.alert and (verdict := judge(block, Position())) and verdict.breaking)
 
 
-def _release_starts(blocks: list[Block], headings: dict[int, Block]) -> dict[int, ReleaseHeading]:
+def _release_starts(blocks: list[Block], headings: dict[int, Block]) -> _Starts:
     named = [
         (at, block.number, found) for at, block in headings.items() if (found := release_heading(block.text))
     ]
@@ -152,7 +152,7 @@ def _release_starts(blocks: list[Block], headings: dict[int, Block]) -> dict[int
         named = [each for each in named if each[1] < RELEASE_LABEL]
     day_first = puts_day_first(blocks[at].text for at, _, _ in named)
     has_unnamed = any(not found.name and found.tidy for _, _, found in named)
-    starts: dict[int, ReleaseHeading] = {}
+    starts: _Starts = {}
     names: set[str] = set()
     current_level, current_major = 0, 0
     for position, (index, level, found) in enumerate(named):
@@ -181,14 +181,14 @@ def _release_starts(blocks: list[Block], headings: dict[int, Block]) -> dict[int
 
 
 def _with_unreleased(
-    starts: dict[int, ReleaseHeading], headings: dict[int, Block]
-) -> dict[int, ReleaseHeading]:
+    starts: _Starts, headings: dict[int, Block]
+) -> _Starts:
     """A "TBD" that nobody filled in is out once a later release of its line is. An "Unreleased" heading below
     a release, as in a changelog kept oldest first, ends that release."""
     highest: dict[tuple[str, Series | None], Version] = {}
     for found in sorted((each for each in starts.values() if not each.unreleased), key=lambda h: h.version):
         highest[found.prefix, None] = highest[found.prefix, found.version.series] = found.version
-    settled: dict[int, ReleaseHeading] = {}
+    settled: _Starts = {}
     last = None
     for index, block in headings.items():
         if own := starts.get(index):
@@ -200,7 +200,7 @@ def _with_unreleased(
     return settled
 
 
-def _guide_starts(headings: dict[int, Block], starts: dict[int, ReleaseHeading]) -> dict[int, ReleaseHeading]:
+def _guide_starts(headings: dict[int, Block], starts: _Starts) -> _Starts:
     """Headings such as "Upgrading to v2", unless they are sections of the releases in `starts`."""
     found = {at: up for at, b in headings.items() if at not in starts and (up := upgrade_heading(b.text))}
     levels = {headings[at].number for at in starts} or {min((headings[at].number for at in found), default=0)}

@@ -1,6 +1,7 @@
 """A migration's steps and commands. A numbered list is a procedure only if it tells the reader to act."""
 
 import re
+from dataclasses import replace
 
 from releasefeed.api.finding import Step
 from releasefeed.api.text import shorten
@@ -37,6 +38,21 @@ def procedure_in(entry: Block) -> list[Block]:
     if numbered and is_procedure(numbered):
         return numbered
     return [item for child in entry.children for item in procedure_in(child)]
+
+
+def with_procedures(blocks: list[Block], title: str) -> list[Block]:
+    """Makes one entry of the numbered steps, or the bare commands, that stand in an upgrade section."""
+    items = [block for block in blocks if block.shape is Shape.ITEM]
+    fewest = 2 if title.lower().startswith("how to") else 3 if "steps" in title.lower() else 0
+    if 0 < fewest <= len(items) and 2 * sum(map(is_step, items[:20])) > len(items[:20]):
+        numbers = iter(range(1, len(items) + 1))
+        blocks = [replace(b, number=next(numbers)) if b.shape is Shape.ITEM else b for b in blocks]
+    steps = [b for b in blocks if (b.shape is Shape.ITEM and b.number) or b.shape is Shape.CODE]
+    if not is_procedure(steps):
+        return blocks
+    taken = set(map(id, steps[1:]))
+    procedure = Block(Shape.PARAGRAPH, "", title.rstrip(":") or "Upgrading", steps)
+    return [procedure if block is steps[0] else block for block in blocks if id(block) not in taken]
 
 
 def steps_of(entry: Block) -> list[Step]:

@@ -114,7 +114,9 @@ def left_out(sections: list[Section], found: Releases, tag_prefix: str) -> list[
         # Choosing a prefix says that the headings with another are another product's.
         is_due = heading and not (heading.unreleased or heading.is_series or (tag_prefix and heading.prefix))
         for block in [title, *blocks] if title and is_due else blocks:
-            is_peer = block.shape is Shape.HEADING and (block.number <= level or block.number == RELEASE_LABEL)
+            is_peer = block.shape is Shape.HEADING and (
+                block.number <= level or block.number == RELEASE_LABEL
+            )
             version = _version_in(block.text[:200]) if is_peer else None
             if version and version not in found and version.numbers[0] in near:
                 strays.append(StrayHeading(shorten(block.text, 100), version))
@@ -180,9 +182,7 @@ def _release_starts(blocks: list[Block], headings: dict[int, Block]) -> _Starts:
     return _with_unreleased(starts, headings)
 
 
-def _with_unreleased(
-    starts: _Starts, headings: dict[int, Block]
-) -> _Starts:
+def _with_unreleased(starts: _Starts, headings: dict[int, Block]) -> _Starts:
     """A "TBD" that nobody filled in is out once a later release of its line is. An "Unreleased" heading below
     a release, as in a changelog kept oldest first, ends that release."""
     highest: dict[tuple[str, Series | None], Version] = {}

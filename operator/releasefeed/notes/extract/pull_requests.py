@@ -19,7 +19,7 @@ _CREDIT = re.compile(r"@\S+ in $")
 _GOES_ON = re.compile(r" (?!by |thanks)[a-z]++ ")
 
 
-class PullRequest(NamedTuple):
+class Reference(NamedTuple):
     number: str | None = None
     url: str = ""
 
@@ -29,7 +29,7 @@ class Repository(NamedTuple):
     name: str
     url: str
 
-    def pull_request_in(self, html: str, text: str) -> PullRequest:
+    def pull_request_in(self, html: str, text: str) -> Reference:
         """A linked one, else a linked issue, else a number in brackets, else the last outside a sentence."""
         linked, passed = [], set()
         for link in inline.links(html):
@@ -37,7 +37,7 @@ class Repository(NamedTuple):
                 if match[1].lower() != self.name or _is_mentioned(text, text.find(link.text)):
                     passed.add(match[3])
                 elif match[3] not in passed:
-                    linked.append((match[2] == "issues", PullRequest(match[3], inline.web_address(match[0]))))
+                    linked.append((match[2] == "issues", Reference(match[3], inline.web_address(match[0]))))
         if linked:
             return min(linked, key=lambda each: each[0])[1]
         own = [
@@ -51,7 +51,7 @@ class Repository(NamedTuple):
             if not (_is_mentioned(text, n.start()) or (n.start() and _GOES_ON.match(text, n.end())))
         ]
         number = next((n for n in own if n[1]), loose[-1] if loose else None)
-        return PullRequest(number[4], self._link(number[4], number[3] == "!")) if number else PullRequest()
+        return Reference(number[4], self._link(number[4], number[3] == "!")) if number else Reference()
 
     def _link(self, number: str, is_merge_request: bool) -> str:
         # GitHub and Gitea lead from an issue's address to the pull request of that number.

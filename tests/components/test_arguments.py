@@ -34,7 +34,9 @@ def test_a_command_line_is_text_whatever_yaml_made_of_it():
 
 
 def test_values_that_a_controller_reads_alike():
-    assert all([same_value("True", "true"), same_value('""', ""), same_value("0", "false")])
+    assert all(
+        [same_value("True", "true"), same_value('""', ""), same_value("0", "false"), same_value("20.0", "20")]
+    )
     assert not any([same_value("a", "A"), same_value("true", "false")])
 
 

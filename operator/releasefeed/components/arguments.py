@@ -64,12 +64,12 @@ def each_setting(arguments: Sequence[str]) -> Iterator[tuple[Setting, str]]:
 
 
 def same_value(first: str, second: str) -> bool:
-    """Whether a controller reads them alike: as booleans, as durations, or as lists in any order."""
+    """Whether a controller reads them alike: as booleans, numbers or durations, or as lists in any order."""
     return _meaning(first) == _meaning(second)
 
 
 def _meaning(text: str) -> object:
-    text = _unquoted(text)
+    text = re.sub(r"^([0-9]+)\.0+$", r"\1", _unquoted(text))
     if _DURATION.fullmatch(text):
         return durationpy.from_str(text)
     return sorted(part.strip() for part in _BOOLEANS.get(text.lower(), text).split(","))

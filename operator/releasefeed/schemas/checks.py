@@ -12,7 +12,7 @@ from functools import partial
 
 from releasefeed.api.changes import ManifestChange
 from releasefeed.schemas.cel import STRING_LITERAL
-from releasefeed.schemas.difference import Context, Difference, write_constraint, write_context
+from releasefeed.schemas.difference import Context, Difference, Variant, write_constraint, write_context
 from releasefeed.schemas.match import Match
 from releasefeed.schemas.structure import (
     COMBINATORS,
@@ -39,8 +39,8 @@ _INT_OR_STRING_FORM = [{"type": "integer"}, {"type": "string"}]
 # Formats that refuse nothing which the type accepts.
 _WIDEST_FORMATS = ("int64", "double", "password")
 _APPLY_ONCE = (
-    "After the upgrade, apply each object that you apply server-side once unchanged: until then, an item "
-    "that you take out of the list stays."
+    "After the upgrade, apply each object that you apply server-side once unchanged: until then, what "
+    "you take out of this value stays."
 )
 
 
@@ -193,9 +193,15 @@ def made_unique(old: Schema, new: Schema) -> Iterator[Difference]:
         )
 
 
-def made_atomic(old: Schema, new: Schema) -> Iterator[Difference]:
+def map_type_changed(old: Schema, new: Schema) -> Iterator[Difference]:
     if new.get(MAP_TYPE) == "atomic":
         yield stricter(ManifestChange.LIST_TYPE_CHANGED, {MAP_TYPE: "atomic"}, {}, "granular to atomic")
+    elif old.get(MAP_TYPE) == "atomic":
+        keywords = {MAP_TYPE: "granular"}
+        changed = stricter(
+            ManifestChange.LIST_TYPE_CHANGED, keywords, {"wasAtomic": True}, "atomic to granular"
+        )
+        yield changed._replace(note=_APPLY_ONCE, variant=Variant.GRANULAR)
 
 
 def combinator_changed(keyword: str, old: Schema, new: Schema) -> Iterator[Difference]:
@@ -236,6 +242,6 @@ CHECKS: dict[str, Check] = {
     LIST_TYPE: list_type_changed,
     LIST_KEYS: list_type_changed,
     "uniqueItems": made_unique,
-    MAP_TYPE: made_atomic,
+    MAP_TYPE: map_type_changed,
     **{keyword: partial(combinator_changed, keyword) for keyword in COMBINATORS},
 }

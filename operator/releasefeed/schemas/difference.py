@@ -27,7 +27,7 @@ class Context(TypedDict, total=False):
     above: dict[str, Any]
     # No object that has the field can be proved safe.
     opaque: bool
-    # The list was owned whole, and now its items have owners.
+    # The list or map was owned whole, and now its parts have owners.
     wasAtomic: bool
 
 
@@ -37,6 +37,7 @@ class Variant(Enum):
     PLAIN = False
     DEFAULT_ADDED = True
     NEW_FIELD = "newField"
+    GRANULAR = "granular"
     UNCONVERTED = "unconverted"
 
 

@@ -305,6 +305,7 @@ def test_subjects_get_the_same_answers_live_as_in_manifests(provider):
         "spec": {"held": [west]},
     }
     objects = [west, bundle, controller("--legacy", name=name, image=name, **in_namespace)]
+    objects[2]["metadata"]["labels"] = {name: "a"}
     expected = [
         (about("Flag", "--legacy"), {name: ["--legacy"]}),
         (about("Flag", "--port"), "none"),
@@ -323,6 +324,7 @@ def test_subjects_get_the_same_answers_live_as_in_manifests(provider):
                 "bundle": ['spec.held[*].metadata.labels["a.test/tier"]'],
             },
         ),
+        (about("Label", name, kind="Widget"), {name: [f"metadata.labels.{name}"]}),
         (about("Metric", "widget_errors"), "unproved"),
     ]
     provider.install()
@@ -340,6 +342,19 @@ def test_subjects_get_the_same_answers_live_as_in_manifests(provider):
         provider.examine(about("Flag", "--legacy"), stock=stock).unproved
         == f"the installed Deployment {name} was not seen"
     )
+
+
+def test_an_object_that_another_holds_as_text_is_judged(provider):
+    provider.install()
+    provider.install(version(fields(manifest={"type": "string"})), kind="Addon")
+    text = f"apiVersion: {provider.group}/v1\nkind: Widget\nspec: {{size: 9}}\n"
+    provider.plane.kubectl("wait", "--for=condition=Established", f"crd/addons.{provider.group}")
+    provider.plane.apply(
+        builders.widget(
+            "addon", {"manifest": text}, kind="Addon", group=provider.group, namespace=provider.namespace
+        )
+    )
+    assert outcome(provider.limit_impact()) == {"addon": ["spec.manifest.spec.size"]}
 
 
 def test_a_dashboard_in_a_config_map_is_named(provider):

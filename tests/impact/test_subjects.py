@@ -95,6 +95,8 @@ def test_a_controller(examine, finding, workload, expected):
         (about("Flag", "--legacy"), controller(args="{{ .Values.args }}")),
         (about("Flag", "--port"), controller(args=ARGS)),
         (about("FeatureGate", "Pools"), controller("--feature-gates=$(GATES)")),
+        (about("FeatureGate", "Zones"), controller("--features=Other,Zones")),
+        (about("FeatureGate", "Zones"), controller(env=[{"name": "GATES", "value": "Zones=true"}])),
         (about("FeatureGate", "Zones"), controller("--config=/etc/controller.yaml")),
         (about("Environment", "KEY"), controller(envFrom=[{"secretRef": {"name": "all"}}])),
         (about("Environment", "REGION"), controller(env=[{"name": "REGION", "valueFrom": {"a": "b"}}])),
@@ -127,6 +129,18 @@ def test_a_controller_that_already_has_the_new_manifest_proves_nothing(examine):
     assert [outcome(examine(finding, each, stock=stock)) for each in (installed, upgraded)] == [
         "none",
         "unproved",
+    ]
+
+
+def test_a_second_container_of_the_controllers_image_counts(examine):
+    workload = controller()
+    workload["spec"]["template"]["spec"]["containers"] += [
+        {"name": "shard", "image": "widgets", "args": ["--legacy"]},
+        {"name": "proxy", "image": "proxy", "args": ["--upstream"]},
+    ]
+    assert [outcome(examine(about("Flag", each), workload)) for each in ("--legacy", "--upstream")] == [
+        hit("--legacy"),
+        "none",
     ]
 
 
@@ -256,6 +270,18 @@ def test_another_providers_kinds_of_the_same_group_prove_nothing(examine):
 def test_a_label(examine, spec, metadata, field):
     affected = examine(about("Label", "a.test/tier"), widget("w", spec, **metadata) | {"kind": "Gadget"})
     assert outcome(affected) == ({"w": [field]} if field else "none")
+
+
+@pytest.mark.parametrize(
+    "name", ["a.test/", "a.test/*", "a.test/<name>", "a.test/{pool}-size", "$POOL.test/west-size"]
+)
+def test_a_key_of_which_the_user_chooses_a_part(examine, name):
+    objects = [
+        widget(key[0], {}, annotations={key: "1"}) for key in ("a.test/west-size", "b.example/west-size")
+    ]
+    assert outcome(examine(about("Annotation", name), *objects)) == {
+        "a": ['metadata.annotations["a.test/west-size"]']
+    }
 
 
 def test_metrics_and_conditions_are_hit_and_never_ruled_out(tmp_path):

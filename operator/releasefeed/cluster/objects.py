@@ -4,6 +4,7 @@ CRDs are listed by name only, and each is fetched once for as long as it stays t
 to tens of megabytes.
 """
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,11 @@ from releasefeed.cluster.client import Cluster, ClusterError, path_of
 _CRDS = ("apiextensions.k8s.io/v1", "customresourcedefinitions")
 _CRD_RESOURCE = "customresourcedefinitions.apiextensions.k8s.io"
 _FREE_FORM = ("x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource")
+_DOCUMENT = re.compile(
+    r"(?:manifest|template|yaml|json|resource|object|content|patch(?:es)?|document|payload|body|text|raw|inline"
+    r"|data|config|spec)s?$|^values$",
+    re.IGNORECASE,
+)
 _READ_AHEAD = 500
 _LISTS_AT_ONCE = 2
 _CRDS_AT_ONCE = 4
@@ -49,8 +55,9 @@ class InstalledKind:
     stored: frozenset[str] = frozenset()
     # False if all versions are the same data under another apiVersion.
     converts: bool = True
-    # Whether its schema has room for an object of another kind.
-    embeds: bool = False
+    # Whether its schema has room for an object of another kind: as a value, or by a field's name as text.
+    free_form: bool = False
+    holds_text: bool = False
 
 
 class ObjectList(NamedTuple):
@@ -166,16 +173,21 @@ def _revision(metadata: Json) -> tuple[str, str]:
     return metadata["uid"], metadata["resourceVersion"]
 
 
-def _has_free_form(schema: Any) -> bool:
-    if not isinstance(schema, dict):
-        return False
-    fields = (child for name, child in schema.get("properties", {}).items() if name != "status")
-    below = [*fields, schema.get("items"), schema.get("additionalProperties")]
-    return any(map(schema.get, _FREE_FORM)) or any(map(_has_free_form, below))
+def _fields(schema: Any, name: str = "") -> Iterator[tuple[str, Json]]:
+    """Each schema outside the status, with the name of the field that has it."""
+    if isinstance(schema, dict) and name != "status":
+        yield name, schema
+        for child_name, child in schema.get("properties", {}).items():
+            yield from _fields(child, child_name)
+        for keyword in ("items", "additionalProperties"):
+            yield from _fields(schema.get(keyword), name)
 
 
 def _installed(crd: Json) -> InstalledKind:
     spec = crd["spec"]
+    fields = [
+        each for one in spec["versions"] for each in _fields(one.get("schema", {}).get("openAPIV3Schema"))
+    ]
     return InstalledKind(
         name=crd["metadata"]["name"],
         group=spec["group"],
@@ -187,9 +199,8 @@ def _installed(crd: Json) -> InstalledKind:
         storage=next(version["name"] for version in spec["versions"] if version["storage"]),
         stored=frozenset(crd.get("status", {}).get("storedVersions") or ()),
         converts=spec.get("conversion", {}).get("strategy") == "Webhook",
-        embeds=any(
-            _has_free_form(each.get("schema", {}).get("openAPIV3Schema")) for each in spec["versions"]
-        ),
+        free_form=any(schema.get(keyword) for _, schema in fields for keyword in _FREE_FORM),
+        holds_text=any(schema.get("type") == "string" and _DOCUMENT.search(name) for name, schema in fields),
     )
 
 

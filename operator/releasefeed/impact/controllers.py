@@ -48,6 +48,7 @@ class StockController:
         self.stock = stock = flavours[0]
         siblings = [each for each in others if each.workload == stock.workload]
         self.is_main = stock is next((each for each in siblings if each.name == "manager"), siblings[0])
+        self._other_containers = {each.name for each in siblings} - {stock.name}
         self._other_workloads = {each.workload for each in others} - {stock.workload}
         shared = any(each.image == stock.image and each.workload != stock.workload for each in others)
         self._has_own_image = self.is_main and not shared and not _COMMON_NAME.fullmatch(stock.image)
@@ -70,16 +71,16 @@ class StockController:
         """A manifest of its workload holds one of these."""
         return [self.stock.workload, *([self.stock.image] if self._has_own_image else [])]
 
-    def container_in(self, workload: ExaminedObject) -> Json | None:
-        """Its container, if `workload` is its own: by name, or by image, as after a chart has renamed it."""
-        stock, name, containers = self.stock, workload.ref.name, _containers(workload.value)
+    def containers_in(self, workload: ExaminedObject) -> list[Json]:
+        """Its container and any copies, if `workload` is its own: by name or, if renamed, by image."""
+        stock, name = self.stock, workload.ref.name
+        containers = _containers(workload.value) if workload.kind == stock.kind else []
+        containers = [each for each in containers if as_text(each.get("name")) not in self._other_containers]
         same_image = [each for each in containers if image_name(as_text(each.get("image"))) == stock.image]
         if name == stock.workload and (self._has_own_name or workload.ref.namespace == stock.namespace):
-            same_name = [each for each in containers if each.get("name") == stock.name]
-            return next(iter(same_name or same_image or containers[: self.is_main]), None)
-        if name == stock.workload or name not in self._other_workloads:
-            return next(iter(same_image), None) if self._has_own_image else None
-        return None
+            own = [each for each in containers if each.get("name") == stock.name or each in same_image]
+            return own or containers[: self.is_main]
+        return same_image if self._has_own_image and name not in self._other_workloads else []
 
 
 class _Running:
@@ -121,6 +122,15 @@ class _Running:
         else:
             setting = setting_of(subject)
             yield self._outcome(setting, affects, subject.value, subject.to), field_of(setting)
+            if setting.type is SubjectType.FEATURE_GATE and setting not in self._settings:
+                yield from ((Match.UNSURE, field_of(each)) for each in self._naming(subject.name))
+
+    def _naming(self, gate: str) -> Iterator[Setting]:
+        """Some controllers take their gates from another flag, or from the environment."""
+        for setting, running in self._settings.items():
+            is_stock = same_value(running, with_defaults(self._stock.get(setting, "")))
+            if not is_stock and gate in re.findall(r"\w+", running):
+                yield setting
 
     def _outcome(self, setting: Setting, affects: Affects, value: str | None, new: str | None) -> Match:
         if affects is Affects.EITHER:
@@ -192,7 +202,7 @@ class ControllerMatcher:
 
     def answers(self, workload: ExaminedObject) -> Iterator[Answer]:
         for controller, asked in self.asked.items():
-            if container := controller.stock.kind == workload.kind and controller.container_in(workload):
+            for container in controller.containers_in(workload):
                 running = _Running(controller, container)
                 for question, subject in asked:
                     outcomes = running.outcomes(subject, question.affects)
@@ -201,10 +211,10 @@ class ControllerMatcher:
     def note(self, workload: ExaminedObject) -> None:
         """A container without an image is only part of a patch."""
         for each in self.controllers:
-            container = each.is_main and each.stock.kind == workload.kind and each.container_in(workload)
-            image = as_text(container.get("image")) if container else ""
-            if image and parse_version(split_image(image)[1]) not in self._later:
-                self._seen.add(each.stock.workload)
+            for container in each.containers_in(workload) if each.is_main else ():
+                image = as_text(container.get("image"))
+                if image and parse_version(split_image(image)[1]) not in self._later:
+                    self._seen.add(each.stock.workload)
 
     def unseen(self) -> Iterator[tuple[Question, StockContainer]]:
         for controller, asked in self.asked.items():

@@ -1,6 +1,9 @@
 """Examines the objects in a cluster, and what its CRDs say of the versions that they are stored in."""
 
+import re
 from collections.abc import Iterable, Sequence
+
+import orjson
 
 from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.changes import ManifestChange
@@ -29,6 +32,8 @@ from releasefeed.impact.targets import judge_patches, patches_of
 _LIMITS = Limits(objects=20, fields=10, moves=200)
 # By which Grafana's sidecar finds the ConfigMaps that hold dashboards.
 _DASHBOARD_LABEL = "grafana_dashboard"
+# `kind` as a key of YAML or JSON that is inside a JSON string.
+_TEXT_OF_AN_OBJECT = re.compile(rb"""kind(?:\\"|')? *:""")
 
 
 class ClusterExaminer:
@@ -68,7 +73,7 @@ class _Survey:
             leave_unproved(examination.tallies, f"only namespace {self._namespace} was examined")
         if examination.about_objects:
             self._examine_objects()
-        if examination.controllers.asked:
+        if examination.controllers.asked or examination.keys:
             self._examine_controllers()
         if examination.monitoring:
             self._examine_monitoring()
@@ -119,7 +124,7 @@ class _Survey:
 
     def _depending_on(self, kind: InstalledKind, asked: KindMatcher | None) -> set[Tally]:
         examination = self._examination
-        if kind.embeds or (kind.group, kind.kind) == CLUSTER_CLASS:
+        if kind.free_form or kind.holds_text or (kind.group, kind.kind) == CLUSTER_CLASS:
             return examination.about_objects
         tallies = {each.question.tally for each in examination.keys}
         tallies.update(each.question.tally for each in examination.versions if each.group == kind.group)
@@ -135,12 +140,13 @@ class _Survey:
             leave_unproved(asked.tallies, f"the cluster serves no version of {kind.kind}")
 
     def _examine_controllers(self) -> None:
-        controllers = self._examination.controllers
+        """A label or an annotation may be on a controller's workload too."""
+        examination, controllers = self._examination, self._examination.controllers
         tallies = {question.tally for asked in controllers.asked.values() for question, _ in asked}
-        workloads = [(WORKLOAD_GROUP, kind) for kind in sorted(controllers.kinds)]
-        kinds = self._discovered(
-            [*workloads, *((OPERATOR_GROUP, kind) for kind in OPERATOR_KINDS.values())], tallies
-        )
+        tallies.update(each.question.tally for each in examination.keys)
+        workloads = sorted({(WORKLOAD_GROUP, each.kind) for each in examination.stock.containers})
+        providers = [(OPERATOR_GROUP, kind) for kind in OPERATOR_KINDS.values() if controllers.asked]
+        kinds = self._discovered([*workloads, *providers], tallies)
         self._tallies |= dict.fromkeys(kinds, tallies)
         self._examine([ObjectList(kind, kind.storage, self._scope) for kind in kinds])
         for question, stock in controllers.unseen():
@@ -191,7 +197,7 @@ class _Survey:
                     self._kept.append(examined)
             if (kind.group, kind.kind) == CLUSTER_CLASS:
                 self._kept_kinds |= {CLUSTER[1], *selected_kinds(examined)}
-            if kind.embeds:
+            if kind.free_form or _TEXT_OF_AN_OBJECT.search(orjson.dumps(value.get("spec"))):
                 contents = self._embedded.contents_of(examined)
                 examination.record(ref, contents.answers)
                 for entry in contents.patches:

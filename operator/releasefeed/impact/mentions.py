@@ -23,6 +23,8 @@ _MONITORING_KINDS = {
     "ConfigMap",
     "",
 }
+# How notes write the part of a key that the user chooses.
+_ANY_NAME = re.compile(r"(?:\*|<[^<>]*>|\$?\{[^{}]*\}|\$\w+)+")
 _HOLDS_KEYS = re.compile("annotation|label|selector|pairs", re.IGNORECASE)
 # What only repeats the object, describes a schema, or is not to be read.
 _PASSED_OVER = {"managedFields", "kubectl.kubernetes.io/last-applied-configuration", "openAPIV3Schema"}
@@ -33,12 +35,12 @@ class KeyMatcher:
 
     def __init__(self, question: Question, subject: Subject) -> None:
         self.question, self.subject = question, subject
-        name = subject.name.rstrip("*")
+        name = subject.name + "*" if subject.name.endswith(("/", "-", ".")) else subject.name
+        parts = _ANY_NAME.split(name)
         # A JSON patch writes the slash as ~1.
-        self.words = name, name.replace("/", "~1")
-        is_prefix = subject.name.endswith(("*", "/", "-", "."))
-        spelled = "|".join(map(re.escape, self.words))
-        self._pattern = re.compile(rf"(?<![\w.-])(?:{spelled})" + ("" if is_prefix else r"(?![\w-]|\.\w)"))
+        self.words = (word := max(parts, key=len)), word.replace("/", "~1")
+        spelled = r"[\w.-]{0,253}".join(re.escape(part).replace("/", "(?:/|~1)") for part in parts)
+        self._pattern = re.compile(rf"(?<![\w.-]){spelled}(?![\w-]|\.\w)")
         # A plain word, such as `paused`, is a key only where keys are kept.
         self._is_qualified = "/" in name or "." in name
         self._section = "labels" if subject.type is SubjectType.LABEL else "annotations"

@@ -26,8 +26,8 @@ def test_from_the_first_feed_to_clear(feed, widget, source):
     status = feed.sync()
     assert (condition(status)["status"], condition(status, "UpgradeClear")["status"]) == ("True", "False")
     assert [reason for reason, _ in feed.events()] == ["NewRelease", "ActionRequired"]
-    assert feed.kubectl("get", "feeds").splitlines()[1].split()[:7] == [
-        *("widget", "True", "3", "v1.0.0", "v1.1.0", "ActionRequired", "1")
+    assert feed.kubectl("get", "feeds").splitlines()[1].split()[:8] == [
+        *("widget", "True", "3", "v1.0.0", "v1.1.0", "v1.1.0", "ActionRequired", "1")
     ]
     gate = feed.command("check")
     assert (gate.returncode, feed.command("plan").returncode) == (1, 0)
@@ -182,10 +182,13 @@ class TestRealUpgrades:
             (each["release"], each["reason"]) for each in result["unchecked"]
         ]
 
-    @pytest.mark.parametrize(("installed", "times"), [("v1.32.0", 1), ("v1.32.1", 0)])
-    def test_a_backport_appears_once_or_not_at_all(self, plan, installed, times):
+    @pytest.mark.parametrize(
+        ("installed", "ruling"), [("v1.32.0", ("Open", None)), ("v1.32.1", ("Advisory", "AlreadyInstalled"))]
+    )
+    def test_a_backport_is_open_once_or_listed_as_installed(self, plan, installed, ruling):
         result = plan("history/cloud-provider-azure/releases", installed=installed, target="v1.33.0")
-        assert sum("BEHAVIOR CHANGE" in each["description"] for each in findings_of(result)) == times
+        told = [each for each in findings_of(result) if "BEHAVIOR CHANGE" in each["description"]]
+        assert [(each["state"], each.get("reason")) for each in told] == [ruling]
 
     def test_azure_service_operators_alphas(self, plan):
         result = plan("seeds/aso-releases-page.txt", installed="v2.0.0-alpha.3")

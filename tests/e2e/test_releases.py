@@ -131,7 +131,11 @@ def test_a_quiet_round_on_a_changelog_is_only_conditional(feed, github, widget):
     feed.apply({"source": github.source(widget.name, path="docs/CHANGELOG.md")}).ready()
     github.requests.clear()
     feed.sync()
-    assert {each.status for each in github.requests} == {304}
+    # The other request is for a metadata.yaml, which may be added at any time.
+    assert sorted((each.status, "metadata.yaml" in each.path) for each in github.requests) == [
+        (304, False),
+        (404, True),
+    ]
 
 
 def test_limit_and_range_prune_and_widening_them_is_no_news(feed, widget, source):
@@ -167,15 +171,15 @@ def test_an_edited_or_deleted_release_is_repaired_unasked(feed, widget, source):
 
 
 def test_another_feeds_object_is_never_overwritten(plane, new_feed):
-    first, second = new_feed("a-1.0.0"), new_feed("a")
+    first, second = new_feed("a-1.0.0-rc.1"), new_feed("a")
     plane.apply(
         config_map("first", first.namespace, {"2.0.0.md": FIX}),
-        config_map("second", first.namespace, {"1.0.0-2.0.0.md": FIX, "3.0.0.md": FIX}),
+        config_map("second", first.namespace, {"CHANGELOG.md": f"# 3.0.0\n{FIX}\n# 1.0.0-rc.1-2.0.0\n{FIX}"}),
     )
     first.apply({"source": {"configMap": {"name": "first"}}}).ready()
     before = first.resource_versions()
     status = second.apply({"source": {"configMap": {"name": "second"}}}).reason("NameConflict")
-    assert "a-1.0.0-2.0.0" in condition(status)["message"]
+    assert "a-1.0.0-rc.1-2.0.0" in condition(status)["message"]
     assert (first.resource_versions(), list(second.releases())) == (before, ["3.0.0"])
 
 
@@ -208,11 +212,11 @@ def test_contracts_come_from_metadata_where_it_has_them(feed, widget, source):
     widget.release("v1.0.1", FIX, assets={"metadata.yaml": "{not yaml"})
     feed.apply(source).ready()
     stated = {version: each["status"]["compatibility"] for version, each in feed.releases().items()}
-    assert {version for version, each in stated.items() if each["contract"]} == {"v1.0.0", "v1.0.1"}
+    assert {version for version, each in stated.items() if each["contract"]} == {"v1.0.0"}
     causes = {
         version: each["contractUnknown"] for version, each in stated.items() if "contractUnknown" in each
     }
-    assert sorted(causes) == ["v1.1.0", "v1.2.0", "v1.3.0", "v1.4.0"]
+    assert sorted(causes) == ["v1.0.1", "v1.1.0", "v1.2.0", "v1.3.0", "v1.4.0"]
     assert causes["v1.1.0"] == "metadata.yaml gives no contract for 1.1"
     assert "not valid YAML" in causes["v1.2.0"]
 

@@ -68,6 +68,17 @@ FORMS = {
         "patches:\n- target: {kind: InfrastructureProvider, name: azure}\n"
         '  patch: \'[{"op": "replace", "path": "/spec/version", "value": "VERSION"}]\'\n',
     ),
+    "Helm parameter": ("capz", "parameters:\n- name: infrastructure.azure.version\n  value: VERSION\n"),
+    "older Helm parameter": ("capz", "parameters:\n- {name: infrastructure, value: 'azure:VERSION'}\n"),
+    "Rancher Turtles": (
+        "capz",
+        "kind: CAPIProvider\nspec: {type: infrastructure, name: azure, version: VERSION}\n",
+    ),
+    "provider object of another name": (
+        "capz",
+        provider("VERSION", name="cloud")
+        + f"  fetchConfig: {{url: 'https://github.com/{AZURE}/releases'}}\n",
+    ),
     "Helm template": (
         "capz",
         "{{- if .Values.azure }}\n" + provider("VERSION") + "  x: {{ .Values.x }}\n{{- end }}\n",
@@ -191,6 +202,61 @@ def test_a_bump_in_each_form(checkout, feeds, name, text):
     ]
     repository.write({"clusters/west.yaml": None})
     assert check()[0] == 0
+
+
+def overlay(base, *patches):
+    return {"resources": [base], "patches": list(patches)}
+
+
+def json_patch(version):
+    return f"- op: replace\n  path: /spec/version\n  value: {version}\n"
+
+
+BY_FILE = {"path": "version.yaml", "target": {"kind": "InfrastructureProvider", "name": "azure"}}
+BASES = {
+    f"{name}/{file}": content
+    for name, version in (("old", "v1.0.0"), ("new", "v1.1.0"))
+    for file, content in (
+        ("azure.yaml", provider(version)),
+        ("kustomization.yaml", {"resources": ["azure.yaml"]}),
+    )
+}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"prod/kustomization.yaml": overlay("../old")}, {"prod/kustomization.yaml": overlay("../new")}),
+        ({"prod/Kustomization": overlay("../old")}, {"prod/Kustomization": overlay("../new/")}),
+        ({"flux.yaml": {"spec": {"path": "./old"}}}, {"flux.yaml": {"spec": {"path": "./new"}}}),
+        (
+            {
+                "prod/kustomization.yaml": overlay("../new", BY_FILE),
+                "prod/version.yaml": json_patch("v1.0.0"),
+            },
+            {"prod/kustomization.yaml": overlay("../new"), "prod/version.yaml": None},
+        ),
+        (
+            {
+                "prod/kustomization.yaml": overlay("../old", BY_FILE),
+                "prod/version.yaml": json_patch("v1.0.0"),
+            },
+            {"prod/version.yaml": json_patch("v1.1.0")},
+        ),
+        (
+            {"prod/kustomization.yaml": overlay("../old")},
+            {
+                "prod/kustomization.yaml": overlay("../old", {"path": "a.yaml"}),
+                "prod/a.yaml": provider("v1.1.0"),
+            },
+        ),
+    ],
+    ids=["base", "no suffix", "folder", "patch removed", "patch edited", "patch added"],
+)
+def test_an_overlay_is_bumped_by_what_it_builds(checkout, before, after):
+    checkout(BASES | before, after)
+    code, plan = check()
+    assert (code, [each[:3] for each in spans(plan)]) == (1, [("capz", "v1.0.0", "v1.1.0")])
 
 
 def test_no_bump_passes_and_asks_no_forge(checkout):

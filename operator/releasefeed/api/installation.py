@@ -44,7 +44,7 @@ class Installation(Model):
 def component_name(kind: str, name: str) -> str:
     """clusterctl's name for one of the Cluster API operator's provider objects."""
     provider_type = next(each for each, known in OPERATOR_KINDS.items() if known == kind)
-    return name if provider_type == "core" else f"{provider_type}-{name}"
+    return name if provider_type == "core" else f"{provider_type}-{name.removeprefix(f'{provider_type}-')}"
 
 
 def split_component(component: str) -> tuple[str, str]:

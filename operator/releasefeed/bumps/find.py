@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from releasefeed.api.errors import FeedError
@@ -12,6 +13,7 @@ from releasefeed.api.installation import Installer
 from releasefeed.api.objects import FEED_KIND
 from releasefeed.api.versions import Version
 from releasefeed.bumps.git import GitDiff
+from releasefeed.bumps.overlays import Overlays, kustomizations_in, objects_in, patch_files
 from releasefeed.bumps.pins import Pin, find_pins
 from releasefeed.bumps.providers import KnownProviders, provider_of
 from releasefeed.manifests.reading import ManifestDocument, Manifests
@@ -62,47 +64,68 @@ def read_pull_request(
     before = Manifests.of_bytes(diff.before)
     feeds, invalid = _feeds([*_feed_files(tree), *more_feeds], local_notes)
     known = KnownProviders([(each.file.name, each.spec) for each in feeds])
-    old, new = find_pins(before, known), find_pins(tree, known)
-    changes, untouched = [], [pin for pin in new.found if pin.file not in diff.touched]
-    for was, pin in _paired(old.found, [pin for pin in new.found if pin.file in diff.touched]):
-        if was and (was.text == pin.text or (pin.version and was.version == pin.version)):
-            untouched.append(pin)
-        elif was or pin.text or pin.installer == Installer.CLUSTER_API_OPERATOR:
-            changes.append(PinChange(was, pin, _problem(was, pin)))
+    changes, untouched = _pin_changes(diff, before, tree, known)
+    pinned = {pin.provider for pin in (*untouched, *(each.new for each in changes))}
+    old_feeds, _ = _feeds(_feed_files(before), local_notes)
+    for feed in feeds:
+        file = feed.file.manifest.file
+        earlier = [each for each in old_feeds if each.file.name == feed.file.name]
+        old = next(iter(nearest(earlier, file, lambda each: each.file.manifest.file)), None)
+        if file in diff.touched and (change := _feed_change(old, feed, feed.provider in pinned)):
+            changes.append(change)
+        elif feed.provider not in pinned and (version := span_between(feed.spec, feed.spec)[0]):
+            untouched.append(_feed_pin(feed, version))
+    # An invalid feed may hold the source and the acknowledgements of whatever moves.
     changes += [
+        PinChange(None, _stand_in(each.manifest.document, each.name), f"has an invalid feed: {error}")
+        for each, error in invalid
+        if each.manifest.file in diff.touched or (changes and _is_whole(each))
+    ]
+    changes.sort(key=lambda each: (each.new.file, each.new.line))
+    return PullRequest(changes, untouched, feeds, before)
+
+
+def _pin_changes(
+    diff: GitDiff, before: Manifests, tree: Manifests, known: KnownProviders
+) -> tuple[list[PinChange], list[Pin]]:
+    """What changed outside ReleaseFeeds, and the pins that stay."""
+    built_now = kustomizations_in(tree)
+    built_before = [
+        *kustomizations_in(before),
+        *(each for each in built_now if each.file not in diff.touched),
+    ]
+    old, new = (
+        find_pins(before, known, patch_files(built_before)),
+        find_pins(tree, known, patch_files(built_now)),
+    )
+    untouched = [pin for pin in new.found if pin.file not in diff.touched]
+    deployed_before = before.read({"path"}).objects
+    deployed_now = objects_in(tree, {Path(each.file) for each in deployed_before})
+    was_built = Overlays(diff.root, built_before, [*old.found, *untouched]).versions(deployed_before)
+    is_built = Overlays(diff.root, built_now, new.found).versions(deployed_now)
+    pairs = [(was_built[key], pin) for key, pin in is_built.items() if key in was_built]
+    pairs = [(was, pin) for was, pin in pairs if not _is_same(was, pin)]
+    overriding, changes = {pin for _, pin in pairs}, {}
+    for was, pin in (*_paired(old.found, [pin for pin in new.found if pin.file in diff.touched]), *pairs):
+        if was and _is_same(was, pin):
+            untouched.append(pin)
+        elif was or (pin not in overriding and (pin.text or pin.installer == Installer.CLUSTER_API_OPERATOR)):
+            changes[was and was.text, pin] = PinChange(was, pin, _problem(was, pin))
+    variables = [
         PinChange(pin, pin, f"is the variable {pin.variable}, which this change may set to another version")
         for pin in untouched
         if pin.variable and re.search(rf"(?m)^[-+ ].*\b{pin.variable}\b(?![)}}]|:[-=])", diff.patch)
     ]
-    changes += [
-        PinChange(
-            None, _stand_in(each), "may be in this file, which is not valid YAML, and whose versions changed"
-        )
+    unreadable = [
+        PinChange(None, _stand_in(each), "may be in this file, which is not valid YAML and has a new version")
         for each in new.unreadable
         if each.file in diff.touched and _has_new_version(each, diff.before.get(each.file, b""))
     ]
-    pinned = {pin.provider for pin in new.found}
-    old_feeds, _ = _feeds(_feed_files(before), local_notes)
-    for feed in feeds:
-        earlier = [each for each in old_feeds if each.file.name == feed.file.name]
-        same = nearest(earlier, feed.file.manifest.file, lambda each: each.file.manifest.file)
-        is_touched = feed.file.manifest.file in diff.touched
-        change = (
-            _feed_change(same[0] if same else None, feed, feed.provider in pinned) if is_touched else None
-        )
-        if change:
-            changes.append(change)
-        elif feed.provider not in pinned and (version := span_between(feed.spec, feed.spec)[0]):
-            untouched.append(_feed_pin(feed, version))
-    for file, error in invalid:
-        # An invalid feed may hold the source and the acknowledgements of whatever moves.
-        if file.manifest.file in diff.touched or (changes and _is_whole(file)):
-            changes.append(
-                PinChange(None, _stand_in(file.manifest.document, file.name), f"has an invalid feed: {error}")
-            )
-    return PullRequest(
-        sorted(changes, key=lambda each: (each.new.file, each.new.line)), untouched, feeds, before
-    )
+    return [*changes.values(), *variables, *unreadable], untouched
+
+
+def _is_same(old: Pin, new: Pin) -> bool:
+    return old.text == new.text or (new.version is not None and old.version == new.version)
 
 
 def nearest(items: Sequence[Item], file: str, file_of: Callable[[Item], str]) -> list[Item]:

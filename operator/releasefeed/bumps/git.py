@@ -9,6 +9,8 @@ from pathlib import Path
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.suffixes import MANIFEST_SUFFIXES
 
+KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+
 
 @dataclass(frozen=True)
 class GitDiff:
@@ -44,7 +46,9 @@ def diff_against(base: str) -> GitDiff:
         names = [next(fields) for _ in range(2 if status[0] in "RC" else 1)]
         blobs[names[-1]] = blob if old_mode.startswith(":100") else ""
     manifests = {
-        str(root / name): blob for name, blob in blobs.items() if name.lower().endswith(MANIFEST_SUFFIXES)
+        str(root / name): blob
+        for name, blob in blobs.items()
+        if name.lower().endswith(MANIFEST_SUFFIXES) or name.endswith(KUSTOMIZATION_NAMES)
     }
     existed = {name: blob for name, blob in manifests.items() if blob}
     before = dict(zip(existed, _contents(list(existed.values())), strict=True))

@@ -1,15 +1,16 @@
 """Every place where a set of files gives a provider's version."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from releasefeed.api.installation import Installation, Installer
 from releasefeed.api.objects import FEED_KIND
 from releasefeed.api.versions import Version, split_tag, upstream_version
+from releasefeed.bumps.git import KUSTOMIZATION_NAMES
 from releasefeed.bumps.providers import KnownProviders
-from releasefeed.bumps.recognisers import IN_MAPPINGS, IN_STRINGS, Sighting, Steps
+from releasefeed.bumps.recognisers import IN_MAPPINGS, IN_STRINGS, Sighting, Steps, patched_version
 from releasefeed.manifests.reading import Manifest, ManifestDocument, Manifests
 
 _TEMPLATE_LINE = re.compile(r"^[ \t]*(?:\{\{[^\n]{0,500}\}\}[ \t]*)$", re.MULTILINE)
@@ -52,15 +53,26 @@ class Pins:
     unreadable: list[ManifestDocument]  # that name a provider
 
 
-def find_pins(manifests: Manifests, known: KnownProviders) -> Pins:
+def find_pins(manifests: Manifests, known: KnownProviders, patch_targets: Mapping[str, Any]) -> Pins:
+    """`patch_targets` gives, for the file of a kustomization's patch, what it is a patch of."""
     pins = Pins([], [])
-    for document in manifests.documents(known.may_be_in, ())[0]:
+    unsuffixed = [file for file in manifests.listing.others if file.name in KUSTOMIZATION_NAMES]
+    documents = [each for file in unsuffixed for each in manifests.in_file(file)[0]]
+    for document in (*documents, *manifests.documents(known.may_be_in, ())[0]):
+        document.parse()
         objects = _without_templates(document) if document.problem else document.objects
         if objects is None:
             pins.unreadable.append(document)
         for manifest in objects or []:
             if manifest.kind not in ("CustomResourceDefinition", FEED_KIND):
                 pins.found.extend(_pins_in(manifest, known, document.file, 0))
+        if patched := patched_version(patch_targets.get(document.file), document.chunk.text):
+            component, value = patched
+            line = document.chunk.line + document.chunk.text.count("\n", 0, value.start(value.lastindex or 0))
+            provider, text = known.components.get(component, component), value[value.lastindex or 0]
+            pins.found.append(
+                Pin(provider, component, Installer.CLUSTER_API_OPERATOR, text, document.file, line, "")
+            )
     return pins
 
 

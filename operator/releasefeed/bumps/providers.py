@@ -28,7 +28,16 @@ class KnownProviders:
         for name, spec in feeds:
             self._add_feed(name, spec)
         keys = {f"{split_component(each)[1]}{quote}:" for each in self.components for quote in ("", '"', "'")}
-        words = {OPERATOR_GROUP, "/spec/version", *self.charts, *self.images, *self._repositories}
+        parameters = (f".{split_component(each)[1]}.version" for each in self.components)
+        words = {
+            OPERATOR_GROUP,
+            "CAPIProvider",
+            "/spec/version",
+            *parameters,
+            *self.charts,
+            *self.images,
+            *self._repositories,
+        }
         # A key counts only where a word starts: every Azure object has a key that ends in a provider's name.
         cue = (
             rf"(?i){'|'.join(map(re2.escape, words))}|(?:^|[\s{{,:;\"'])(?:{'|'.join(map(re2.escape, keys))})"

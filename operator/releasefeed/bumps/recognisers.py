@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Any, NamedTuple
 
 from pydantic.alias_generators import to_camel
@@ -21,6 +22,9 @@ Steps = tuple[str | int, ...]
 _VALUES_KEYS = {to_camel(name.replace("-", "_")): kind for name, kind in OPERATOR_KINDS.items()}
 _REPOSITORY = re.compile(
     r"(?:^|[/@])[\w.-]+\.[a-z]+(?::\d+)?[/:](?P<repository>[\w.-]+/[\w.-]+?)(?:\.git)?(?=[/?]|$)"
+)
+_PATCHED_VERSION = re.compile(
+    r"""/spec/version\W+value\W*:[\s'"]*([^\s'",}]+)|value\W*:[\s'"]*([^\s'",}]+)[\s'",]+path\W+spec/version\b"""
 )
 _VERSION_IN_URL = re.compile(
     r"/releases/(?:download/)?(?!tag/)(?P<release>[^/]+)/(?:download/)?(?P<asset>[^/]+)$"
@@ -43,22 +47,54 @@ def at(value: Any, *keys: str) -> Any:
 
 
 def _provider_object(node: Json, known: KnownProviders) -> Iterator[Sighting]:
-    kind = str(node.get("kind"))
-    if kind in OPERATOR_KINDS.values() and str(node.get("apiVersion")).startswith(OPERATOR_GROUP):
-        component = component_name(kind, str(at(node, "metadata", "name")))
+    """The Cluster API operator's, or the CAPIProvider that Rancher Turtles makes one from."""
+    kind, name = str(node.get("kind")), at(node, "metadata", "name")
+    if kind == "CAPIProvider":
+        kind = next(
+            (each for each in OPERATOR_KINDS.values() if _is_type(each, at(node, "spec", "type"))), kind
+        )
+        name = at(node, "spec", "name") or name
+    elif not str(node.get("apiVersion")).startswith(OPERATOR_GROUP):
+        return
+    if kind in OPERATOR_KINDS.values():
+        component, repository = (
+            component_name(kind, str(name)),
+            _REPOSITORY.search(str(at(node, "spec", "fetchConfig", "url"))),
+        )
+        if component not in known.components and repository:
+            component = known.released_by(repository["repository"], component) or component
         yield Sighting(
             component, Installer.CLUSTER_API_OPERATOR, ("spec", "version"), at(node, "spec", "version")
         )
 
 
+def _is_type(kind: str, provider_type: object) -> bool:
+    return kind.lower() == f"{provider_type}provider".lower()
+
+
+def patched_version(target: Any, patch: str) -> tuple[str, re.Match[str]] | None:
+    """The component whose provider object a JSON patch is for, and where it gives the version."""
+    kind, value = str(at(target, "kind")), _PATCHED_VERSION.search(patch)
+    return (
+        (component_name(kind, str(target.get("name"))), value)
+        if value and kind in OPERATOR_KINDS.values()
+        else None
+    )
+
+
 def _provider_patch(node: Json, known: KnownProviders) -> Iterator[Sighting]:
-    """A kustomization's JSON patch of a provider object."""
-    kind, patch = at(node, "target", "kind"), str(node.get("patch"))
-    if kind in OPERATOR_KINDS.values() and (
-        value := re.search(r"/spec/version\W+value\W*:\W*?([^\s'\",}]+)", patch)
-    ):
-        component = component_name(kind, str(at(node, "target", "name")))
-        yield Sighting(component, Installer.CLUSTER_API_OPERATOR, ("patch",), value[1])
+    if "patch" in node and (found := patched_version(node.get("target"), str(node["patch"]))):
+        yield Sighting(
+            found[0], Installer.CLUSTER_API_OPERATOR, ("patch",), found[1][found[1].lastindex or 0]
+        )
+
+
+def _parameter(node: Json, known: KnownProviders) -> Iterator[Sighting]:
+    """One of a chart's values, as `helm --set` takes it."""
+    if "value" in node and str(node.get("name")).partition(".")[0] in _VALUES_KEYS:
+        values = reduce(lambda inner, key: {key: inner}, reversed(node["name"].split(".")), node["value"])
+        found = _operator_values(values, known)
+        yield from (each._replace(steps=("value",)) for each in found if each.text is not None)
 
 
 def _operator_values(node: Json, known: KnownProviders) -> Iterator[Sighting]:
@@ -150,6 +186,7 @@ IN_MAPPINGS: list[Callable[[Json, KnownProviders], Iterator[Sighting]]] = [
     _provider_object,
     _provider_patch,
     _operator_values,
+    _parameter,
     _chart,
     _image_in_values,
     _source,

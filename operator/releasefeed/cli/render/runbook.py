@@ -69,8 +69,8 @@ def why_to_upgrade(fixes: Sequence[SecurityFix], count: int, support: Support | 
     )
     advisories = list(dict.fromkeys(name for fix in fixes for name in fix.advisories))
     if len(advisories) > _NAMED_ADVISORIES:
-        advisories[_NAMED_ADVISORIES:] = ["and more"]
+        advisories[_NAMED_ADVISORIES:] = ["and others"]
     if count:
-        named = f" ({', '.join(advisories)})" if advisories else ""
+        named = f", for {', '.join(advisories)}" if advisories else ""
         reasons.append(f"The plan brings {count} security {'fix' if count == 1 else 'fixes'}{named}.")
     return " ".join(reasons)

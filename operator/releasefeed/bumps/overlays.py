@@ -1,0 +1,95 @@
+"""The version that an overlay ends up with. It can move while no line with a version changes.
+
+An overlay is a kustomization, or a Flux or Argo CD object that names a folder of the repository.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from releasefeed.bumps.git import KUSTOMIZATION_NAMES
+from releasefeed.bumps.pins import Pin
+from releasefeed.bumps.recognisers import at
+from releasefeed.manifests.reading import Manifest, Manifests
+
+# In the order in which Kustomize applies them.
+_LISTS = ("bases", "resources", "components", "patchesStrategicMerge", "patches", "patchesJson6902")
+
+
+def objects_in(manifests: Manifests, files: Iterable[Path]) -> list[Manifest]:
+    documents = [each for file in files for each in manifests.in_file(file)[0]]
+    for document in documents:
+        document.parse()
+    return [each for document in documents for each in document.objects]
+
+
+def kustomizations_in(manifests: Manifests) -> list[Manifest]:
+    files = (*manifests.listing.files, *manifests.listing.others)
+    return objects_in(manifests, (file for file in files if file.name in KUSTOMIZATION_NAMES))
+
+
+def patch_files(kustomizations: Iterable[Manifest]) -> dict[str, Any]:
+    """The target of each patch that has a file of its own."""
+    return {
+        _beside(each.file, patch["path"]): patch.get("target")
+        for each in kustomizations
+        for patch in _entries(each)
+        if isinstance(at(patch, "path"), str)
+    }
+
+
+class Overlays:
+    """A repository at one commit."""
+
+    def __init__(self, root: Path, kustomizations: Iterable[Manifest], pins: Iterable[Pin]) -> None:
+        self._root = root
+        self._kustomizations = {str(Path(each.file).parent): each for each in kustomizations}
+        self._pins: dict[str, list[Pin]] = defaultdict(list)
+        for pin in pins:
+            self._pins[pin.file] += [pin] if pin.text else []
+        self._built: dict[str, dict[str, Pin]] = {}
+
+    def versions(self, deployers: Iterable[Manifest]) -> dict[tuple[str, ...], Pin]:
+        """By overlay and component. `deployers` are objects that may name a folder from the root."""
+        folders = {(folder,): folder for folder in self._kustomizations}
+        named = {
+            (each.file, each.kind, each.name): os.path.normpath(self._root / path)
+            for each in deployers
+            if isinstance(
+                path := at(each.value, "spec", "path") or at(each.value, "spec", "source", "path"), str
+            )
+        }
+        return {
+            (*overlay, component): pin
+            for overlay, folder in (*folders.items(), *named.items())
+            for component, pin in self._build(folder).items()
+        }
+
+    def _build(self, path: str) -> dict[str, Pin]:
+        if path not in self._built:
+            self._built[path] = {}  # A kustomization may include itself.
+            self._built[path] = {pin.component: pin for pin in self._pins_of(path)}
+        return self._built[path]
+
+    def _pins_of(self, path: str) -> Iterator[Pin]:
+        kustomization = self._kustomizations.get(path)
+        if kustomization is None:
+            yield from (
+                pin for file, pins in self._pins.items() if f"{file}/".startswith(f"{path}/") for pin in pins
+            )
+            return
+        for entry in _entries(kustomization):
+            if isinstance(name := at(entry, "path") or entry, str):
+                yield from self._build(_beside(kustomization.file, name)).values()
+        yield from self._pins.get(kustomization.file, [])
+
+
+def _entries(kustomization: Manifest) -> list[Any]:
+    lists = (kustomization.value.get(key) for key in _LISTS)
+    return [entry for entries in lists if isinstance(entries, list) for entry in entries]
+
+
+def _beside(file: str, name: str) -> str:
+    return os.path.normpath(Path(file).parent / name)

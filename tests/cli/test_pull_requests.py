@@ -348,6 +348,13 @@ def test_a_provider_is_held_against_the_core_of_its_own_cluster(checkout):
     assert (code, [step["feed"] for step in plan["steps"]][:2]) == (0, ["capi", "capz"])
 
 
+def test_a_feed_may_give_the_version_of_the_core(checkout, feeds):
+    feed = feeds["feeds/capi.yaml"]
+    core = feed | {"spec": feed["spec"] | {"upgrade": {"installed": {"version": "v1.10.0"}}}}
+    checkout({"feeds/capi.yaml": core, "a.yaml": provider("v1.2.0")}, {"a.yaml": provider("v1.3.0")})
+    assert check()[0] == 1
+
+
 def test_core_may_not_leave_kubeadm_behind(checkout):
     kinds = {"CoreProvider": "cluster-api", "BootstrapProvider": "kubeadm", "ControlPlaneProvider": "kubeadm"}
     repository = checkout(

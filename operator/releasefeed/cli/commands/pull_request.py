@@ -7,6 +7,7 @@ from dataclasses import replace
 from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.bumps import Bump, PullRequestPlan
 from releasefeed.api.changes import ManifestChange
+from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.finding import Finding
 from releasefeed.api.ids import finding_id
 from releasefeed.api.installation import CORE_COMPONENT
@@ -145,13 +146,11 @@ def _view(
     moves: list[Move],
 ) -> ClusterView:
     """The repository stands in for the cluster, unless one is named."""
-    view = workspace.view(feeds, None)
     if workspace.uses_cluster:
-        return view
+        return workspace.view(feeds, None)
+    facts = ClusterFacts(installations=[move.pin.installation(move.start) for move in moves])
+    view = workspace.with_local_evidence(ClusterView(facts))
     view = view if workspace.request.manifests else view.with_manifests(tree, repository=True)
-    view = view.with_facts(
-        installations=[move.pin.installation(move.start) for move in moves],
-    )
     now, before = view.examine, ManifestExaminer(pull_request.before, repository=True).examine
 
     def examine(findings: Sequence[Finding], stock: Stock) -> dict[str, Affected]:

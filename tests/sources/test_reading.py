@@ -71,6 +71,22 @@ def test_a_guide_to_a_series_is_read_whole_whatever_its_headings(fetch, widget):
     assert len(fetch(guides=[{"path": "guides"}])["v1.1.0"].breaking_changes) == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "is_read"),
+    [
+        ("404: Not Found", False),
+        ("See https://docs.example/upgrading.", False),
+        ("## 升级\n\n- 升级前必须修改配置。", False),
+        ("# Upgrading to v1.1\n\nThere are no breaking changes.", True),
+        ("Nothing to do.", True),
+    ],
+)
+def test_a_guide_that_tells_nothing_is_unread(fetch, widget, text, is_read):
+    widget.release("v1.1.0", FIX)
+    widget.write("guides/v1.1.md", text)
+    assert (fetch(guides=[{"path": "guides"}])["v1.1.0"].unread_guides is None) == is_read
+
+
 def test_a_contract_is_the_releases_own(fetch, widget, github):
     declared = {"v1.0.0": None, "v1.1.0": "v1beta1", "v1.1.1": "v1beta1", "v1.1.2": None, "v1.1.3": "v1beta2"}
     for tag, contract in declared.items():

@@ -86,10 +86,14 @@ class ReleaseReader:
         unread = list(self._unlisted)
         for guide in self._catalog.guides.of(entry.version):
             try:
-                release = merge(release, self._guide(guide, release.version))
+                told = self._guide(guide, release.version)
             except FeedError as error:
                 self.faults.append(error)
                 unread.append(f"a guide to {entry.version} cannot be read: {error}")
+                continue
+            release = merge(release, told)
+            if isinstance(guide, Document) and told.notes is NotesState.MISSING and not told.findings:
+                unread.append(f"the guide {guide.name} holds nothing that could be read as one")
         release.unread_guides = unread or None
         links = self._catalog.guides.unread_among(release.linked_guides or [], entry.version)
         release.linked_guides = links or None

@@ -180,6 +180,7 @@ def test_what_a_page_leaves_unclosed_hides_nothing(unclosed):
         "Widget v1.1.0 is out. Enjoy!\n\nSee the [changelog](https://git.example/CHANGELOG.md).",
         "This release brings fixes. The full release notes are at https://docs.example/v1.1.",
         "The changelog has moved to https://docs.example/changes.",
+        "This guide has moved to https://docs.example/upgrading.",
         "Routes traffic to widgets, and keeps them healthy",
         "A Helm chart for the widget operator, with support for new zones",
         "# Widget\n\nWidget is a Kubernetes operator for pools.\n\n- Fast\n- Easy to run",

@@ -54,7 +54,7 @@ _DESCRIPTION = re.compile(
 _NOTES_ELSEWHERE = re.compile(
     r"(?i)\b(?:see|read|refer to|check|visit|view|at|in|on) (?:\S+ ){0,3}\W?(?:change ?log"
     r"|release notes|blog)|(?:change ?log|release notes|(?:list of|all) (?:the )?changes).{0,40}(?:://"
-    r"|\bhere\b|\.md\b)"
+    r"|\bhere\b|\.md\b)|\b(?:guide|page|docs|document\w*|notes|file|content) (?:\w+ ){0,2}(?:moved|lives?)\b"
 )
 _SAY_NOTHING = frozenset({Role.GENERAL, Role.NOTICE, Role.UPGRADE, Role.KNOWN_ISSUES})
 

@@ -11,6 +11,7 @@ from releasefeed.api.presets import dependency_names
 from releasefeed.api.release import Dependency
 from releasefeed.api.versions import Version, parse_version, version_of
 from releasefeed.notes.classify import sentences
+from releasefeed.notes.document.blocks import Block
 from releasefeed.notes.document.headings import Role
 from releasefeed.notes.extract.dependencies import from_bump
 from releasefeed.notes.extract.prose import Prose
@@ -78,22 +79,24 @@ _CLUSTERS = re.compile(
 
 def compatibility_of(prose: Prose, listed: list[Dependency], version: Version) -> Compatibility:
     """Of several minimums the highest counts."""
-    found, minimums = Compatibility(), list(_minimums(prose, version))
-    for block, _ in prose.containing("management clu,workload clu"):
-        if match := _CLUSTERS.match(block.text.replace("`", "")):
-            lowest, highest = _oldest(match[2]), _oldest(match[3] or "") or None
-            if match[1].lower() == "management":
-                minimums.append(match[2])
+    found = Compatibility()
+    minimums: list[str] = []
+    for block, role in prose.containing("kubernetes,kubeversion,k8s,management,workload, | "):
+        minimums += _minimums(block, role, version)
+        if "1." not in (text := block.text.replace("`", "")):
+            continue
+        if clusters := _CLUSTERS.match(text):
+            highest = _oldest(clusters[3] or "") or None
+            if clusters[1].lower() == "management":
+                minimums.append(clusters[2])
                 found.kubernetes_max = highest or found.kubernetes_max
             else:
-                found.workload_min, found.workload_max = lowest, highest
-    for block, _ in prose.containing("support,compatible"):
-        if (listed_range := _SUPPORTED.search(block.text.replace("`", ""))) and not _CONDITIONAL.search(
-            block.text
-        ):
-            minors = sorted(map(int, _MINOR.findall(listed_range[1])))
-            minimums.append(f"1.{minors[0]}" if minors[1:] else "")
-            found.kubernetes_max = found.kubernetes_max or (f"1.{minors[-1]}" if minors[1:] else None)
+                found.workload_min, found.workload_max = _oldest(clusters[2]), highest
+        elif "upport" in text and (supported := _SUPPORTED.search(text)) and not _CONDITIONAL.search(text):
+            minors = sorted(map(int, _MINOR.findall(supported[1])))
+            if len(minors) > 1:
+                minimums.append(f"1.{minors[0]}")
+                found.kubernetes_max = found.kubernetes_max or f"1.{minors[-1]}"
     minimum = max(filter(None, minimums), key=version_of, default="")
     found.kubernetes = minimum and f">={minimum.removesuffix('.0')}"
     found.built_against = _moved_to(prose, listed, dependency_names("core"))
@@ -115,17 +118,16 @@ def _moved_to(prose: Prose, listed: list[Dependency], names: list[str]) -> str |
     return None
 
 
-def _minimums(prose: Prose, version: Version) -> Iterator[str]:
-    for block, role in prose.containing("kubernetes,kubeversion,k8s,management, | "):
-        text = block.text
-        if block.children and len(text) < 60 and _TITLE.fullmatch(text):
-            listed = (child.text.replace("`", "") for child in block.children[:20])
-            yield _oldest(" ".join(filter(_ONLY_VERSIONS.fullmatch, listed)))
-        if block.cells:
-            yield _in_row(block.cells, version)
-        if "1." in text and _NAMES_KUBERNETES.search(text):
-            for index, sentence in enumerate(sentences.split(text.replace("`", "").replace("Min. ", "Min "))):
-                yield _in_sentence(sentence, of_a_feature=role is Role.FEATURE and index > 0)
+def _minimums(block: Block, role: Role | None, version: Version) -> Iterator[str]:
+    text = block.text
+    if block.children and len(text) < 60 and _TITLE.fullmatch(text):
+        listed = (child.text.replace("`", "") for child in block.children[:20])
+        yield _oldest(" ".join(filter(_ONLY_VERSIONS.fullmatch, listed)))
+    if block.cells:
+        yield _in_row(block.cells, version)
+    if "1." in text and _NAMES_KUBERNETES.search(text):
+        for index, sentence in enumerate(sentences.split(text.replace("`", "").replace("Min. ", "Min "))):
+            yield _in_sentence(sentence, of_a_feature=role is Role.FEATURE and index > 0)
 
 
 def _in_sentence(sentence: str, *, of_a_feature: bool) -> str:

@@ -90,7 +90,10 @@ def _agree(one: Mention, other: Mention) -> bool:
         return fewer <= more or _is_paraphrase(one.reading, other.reading)
     # Two components may make the same change, each for itself.
     scopes = set(one.reading.scopes), set(other.reading.scopes)
-    if all(scopes) and scopes[0].isdisjoint(scopes[1]):
+    # A heading or a parent entry may well be reworded between a prerelease and its release.
+    is_redraft = one.release != other.release and one.release.numbers == other.release.numbers
+    is_reworded = is_redraft and any(" " in scope for scope in scopes[0] | scopes[1])
+    if all(scopes) and scopes[0].isdisjoint(scopes[1]) and not is_reworded:
         return False
     return one.reading.words == other.reading.words or _adds_little(one.reading, other.reading)
 

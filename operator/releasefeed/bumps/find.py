@@ -11,6 +11,7 @@ from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.installation import Installer
 from releasefeed.api.objects import FEED_KIND
+from releasefeed.api.presets import preset_of
 from releasefeed.api.versions import Version
 from releasefeed.bumps.git import GitDiff
 from releasefeed.bumps.overlays import Overlays, kustomizations_in, objects_in, patch_files
@@ -217,6 +218,6 @@ def _feed_pin(feed: RepositoryFeed, version: Version) -> Pin:
     manifest = feed.file.manifest
     field = ("installed", "version") if version == stated_version(feed.spec) else ("target",)
     line = manifest.line_of(("spec", "upgrade", *field))
-    return Pin(
-        feed.provider, feed.provider, Installer.MANIFESTS, version.text, manifest.file, line, FEED_KIND
-    )
+    preset = preset_of(feed.spec)
+    component = preset.components[0] if preset and preset.components else feed.provider
+    return Pin(feed.provider, component, Installer.MANIFESTS, version.text, manifest.file, line, FEED_KIND)

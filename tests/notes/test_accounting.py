@@ -154,11 +154,23 @@ def test_no_markup_turns_a_flagged_break_into_clear(flag, title, gap, body, fixe
         f"| Change | Breaking |\n|-|-|\n| {CHANGE} | yes |\n| Zones are new. | no |",
         f"| Type | Change |\n|-|-|\n| Breaking | {CHANGE} |\n| Feature | Zones are new. |",
         f"## Potentially breaking for chart users\n\n- {CHANGE}",
+        "- [BREAKING]: TLS",
+        f"## Break\xading changes\n\n- {CHANGE}",
         "(The `--legacy` flag has been removed.)",
     ],
 )
 def test_a_break_is_found_wherever_it_stands(notes):
     assert len(read(notes + FIXES).breaking_changes) == 1
+
+
+def test_a_pages_footer_is_read_if_it_flags_a_break():
+    page = f"<html><ul><li>Fix a leak</ul><footer><p>BREAKING: {CHANGE}</footer>"
+    assert len(read(page).breaking_changes) == 1
+
+
+def test_code_side_by_side_in_a_table_is_code():
+    cell = "<td>\n\n```yaml\nsize: 1 # deprecated, and removed in v2\nzone: a\n```\n\n</td>"
+    assert read(f"Before and after.\n\n<table><tr>{cell}{cell}</tr></table>{FIXES}").findings == []
 
 
 @pytest.mark.parametrize("unclosed", ["<script>", "<!--", "<nav>", "<title>", "<textarea>", "</body></html>"])

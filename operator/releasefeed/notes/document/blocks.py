@@ -25,6 +25,7 @@ _BLOCK_TAG = re.compile(
 _ENTRIES = frozenset({"li", "p", "pre", "tr", "blockquote", "div", *(f"h{level}" for level in range(1, 7))})
 _NEXT_ITEM = "\x02"
 _CELL = re.compile(r"<t[dh]\b[^<>]*+>")
+_CODE_BLOCK = re.compile(r"<code\b[^<>]*+>[^<\n]*+\n[^<]*+</code>")
 _START = re.compile(r'start="(\d{1,9})')
 _LANGUAGE = re.compile(r"language-([\w-]{1,20})")
 # Notes that each open with a bold label are often set with no blank line between them.
@@ -188,6 +189,8 @@ class _BlockReader:
         cells = [inline.words(cell) for cell in _CELL.split(html)[1:]]
         if "<th" in html and "<td" not in html:
             self._columns, self._unused_header = [cell.lower() for cell in cells], " ".join(_CELL.split(html))
+        elif any(cells) and not inline.words(_CODE_BLOCK.sub("", html)):
+            top.blocks += [Block(Shape.CODE, "", inline.code(code)) for code in _CODE_BLOCK.findall(html)]
         elif text := " | ".join(filter(None, cells)):
             titled, self._unused_header = dict(zip(self._columns, cells, strict=False)), ""
             # A table flags a change in a cell of its own, or by the column that it stands in.

@@ -146,6 +146,8 @@ _REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         r"\1\n\n",
     ),
     ("<", r"((?:^|\n) *+)(?:<!-- *+)++(?!.*-->)", r"\1"),
+    # A flag and one word, which would define a link.
+    ("\n", r"\[(?i:breaking(?: change)?|action required)\](?=: *+[^\s/#]++ *+\n)", r"\\\g<0>"),
     # A label right below an entry, which would continue it.
     (
         "\n",

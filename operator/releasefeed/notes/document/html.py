@@ -64,7 +64,9 @@ class _Writer:
 
     def end(self, tag: str) -> None:
         name, start = self._open.pop()
-        if tag in _UNSEEN or (tag == "button" and _CONTROL.match("".join(self.parts[start : start + 9]))):
+        opening = "".join(self.parts[start : start + 20]) if tag in ("button", "footer") else ""
+        is_control = tag == "button" and _CONTROL.match(opening)
+        if is_control or (tag in _UNSEEN and "breaking" not in opening.lower()):
             del self.parts[start:]
         elif tag not in ("br", "img"):
             self.parts.append(f"</{name}>")

@@ -18,7 +18,7 @@ from releasefeed.notes.document.budget import TOO_DEEP, too_large
 from releasefeed.notes.document.headings import SIGN
 
 _OPTIONS = pyromark.Options.ENABLE_GFM | pyromark.Options.ENABLE_TABLES
-_INVISIBLE = {"\ufeff": "", "\u200b": "", "\xa0": " ", "\r\n": "\n", "\r": "\n", "\u2028": "\n"}
+_INVISIBLE = dict.fromkeys("\ufeff\u200b\xad", "") | {"\xa0": " ", "\r\n": "\n", "\r": "\n", "\u2028": "\n"}
 _FRONT_MATTER = re.compile(
     r"\s*+(---|\+\+\+) *\n(?=(?:#.*\n){0,9}[\w-]+ ?[:=])((?:.*\n){1,100}?)\1 *(?:\n|$)"
 )

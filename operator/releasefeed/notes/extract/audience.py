@@ -60,6 +60,7 @@ _MINIMUM_WORD = re.compile(
 )
 _ONE_MINOR = re.compile(r"(?i)\b(?:one|a single) minor (?:release |version )?at a time\b")
 _AT_UPGRADE = {Mark.BEFORE_UPGRADE, Mark.AFTER_UPGRADE, Mark.AT_UPGRADE}
+_TAKING_AWAY = (Effect.REMOVES, Effect.RENAMES, Effect.ANNOUNCES, Effect.REVERTS)
 _BUMPING = {None, Action.ADJUST, Action.MOVE, Action.REPLACE, Action.CHOOSE, Action.REQUIRE, Action.PROVIDE}
 
 
@@ -69,8 +70,7 @@ def narrow_audience(
     """Sets `finding.audience`, and what `reading` says of whom it concerns. `text` is without its label."""
     is_alarming = any(map(_is_alarming, clauses))
     is_brief = len({clause.sentence for clause in clauses}) <= 1 and not is_alarming
-    is_go_type = _GO_TYPE.search(text) and not _WRITTEN_FORM.search(text)
-    is_bump = is_brief and not finding.subjects and all(word.verb in _BUMPING or word.thing for word in words)
+    is_bump = is_brief and not finding.subjects and _only_bumps_libraries(reading, text, words)
     reading.core_version = _core_version(text) if is_bump else None
     reading.kubernetes_minimum = _kubernetes_minimum(text)
     reading.one_minor_at_a_time = _only_says_to_skip_no_minor(clauses) or None
@@ -81,29 +81,35 @@ def narrow_audience(
     elif reading.effect == Effect.REMOVES and re.search(r"(?<!`) fields from ", text):
         reading.effect = Effect.OTHER  # Its names only say where: what goes has none.
     names_code = any(map(_GO_IDENTIFIER.fullmatch, reading.names)) or _CODE_NOUN.search(text)
-    takes_away = reading.effect in (Effect.REMOVES, Effect.RENAMES, Effect.ANNOUNCES, Effect.REVERTS)
-    reading.about_code = (is_brief and takes_away and bool(names_code)) or None
-    sets_default = any(word.thing is Thing.DEFAULT or word.mark is Mark.BY_DEFAULT for word in words)
-    has_code = any(word.is_name or word.thing in (Thing.CODE, Thing.TOOLING) for word in words)
-    acts = sets_default or any(word.thing in (Thing.FORM, Thing.DATA) for word in words)
-    is_under_code = (
-        reading.scopes and all(map(_CODE_SCOPE.fullmatch, reading.scopes)) and (has_code or not acts)
-    )
+    reading.about_code = (is_brief and reading.effect in _TAKING_AWAY and bool(names_code)) or None
     if finding.audience is not Audience.OPERATORS:
         return
-    if (
-        _SAID_FOR_IMPORTERS.search(text)
-        or (is_under_code and not is_alarming)
-        or (is_bump and not reading.core_version and _GO_LIBRARY.search(text))
-        or (is_brief and not sets_default and (is_go_type or _GO_CODE.search(text)))
-    ):
+    is_library = is_bump and not reading.core_version and _GO_LIBRARY.search(text)
+    if is_library or _SAID_FOR_IMPORTERS.search(text) or (is_brief and _is_about_code(reading, text, words)):
         finding.audience = Audience.DEVELOPERS
-    elif (
-        not is_alarming
-        and not isinstance(finding, Migration)
-        and _is_for_the_tool(finding, reading, text, words)
+    elif not (is_alarming or isinstance(finding, Migration)) and _is_for_the_tool(
+        finding, reading, text, words
     ):
         finding.audience = Audience.COMMAND_LINE
+
+
+def _only_bumps_libraries(reading: Reading, text: str, words: list[Word]) -> bool:
+    """Not a minimum for users, and no other product, such as an image that runs beside the controller."""
+    products = {name.lower() for name in (*reading.names, *reading.proper_nouns) if name[0].isupper()}
+    products -= {text.partition(" ")[0].lower(), "go", "golang", "cluster", "k8s", *dependency_names("core")}
+    is_minimum = any(word.thing is Thing.MINIMUM for word in words) and " Go " not in text
+    return not (products or is_minimum) and all(word.verb in _BUMPING or word.thing for word in words)
+
+
+def _is_about_code(reading: Reading, text: str, words: list[Word]) -> bool:
+    things = {word.thing for word in words}
+    if Thing.DEFAULT in things or any(word.mark is Mark.BY_DEFAULT for word in words):
+        return False
+    if (_GO_TYPE.search(text) and not _WRITTEN_FORM.search(text)) or _GO_CODE.search(text):
+        return True
+    # A shared package also decides how users' objects are named and treated.
+    has_code = reading.names or things & {Thing.CODE, Thing.TOOLING} or not things & {Thing.FORM, Thing.DATA}
+    return bool(reading.scopes and has_code) and all(map(_CODE_SCOPE.fullmatch, reading.scopes))
 
 
 def _is_alarming(clause: Clause) -> bool:

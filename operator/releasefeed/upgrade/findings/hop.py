@@ -16,7 +16,7 @@ from releasefeed.upgrade.findings.evidence import HopEvidence
 from releasefeed.upgrade.findings.exact import ExactFindings
 from releasefeed.upgrade.findings.mentions import Mention
 from releasefeed.upgrade.findings.merge import ToldChange
-from releasefeed.upgrade.findings.move import Move, is_about_new_version, to_look_up
+from releasefeed.upgrade.findings.move import VersionMove, is_about_new_version, to_look_up
 from releasefeed.upgrade.findings.policy import Judged, Policy
 from releasefeed.upgrade.findings.resolution import resolve
 from releasefeed.upgrade.findings.states import NoteRules, Ruling, advisory, rule_on_exact
@@ -68,7 +68,7 @@ class HopFindings:
         findings += [policy.planned([judged], repeats[each], hop.versions) for each, judged in exact.items()]
         for mention in hop.moves:
             notes = [note for change in repeats[mention] for note in change]
-            move = Move(mention, hop, notes, affected.get(mention.finding.id))
+            move = VersionMove(mention, hop, notes, affected.get(mention.finding.id))
             whole = Judged(replace(mention, finding=move.finding(preset)), move.ruling(), move.affected())
             findings.append(policy.planned([whole], repeats[mention], hop.versions))
         return findings

@@ -17,6 +17,7 @@ from releasefeed.upgrade.findings.mentions import Mention, mentions_in
 
 # An entry is held against this many earlier ones that share its words or number, so that time is linear.
 _MOST_CANDIDATES = 8
+_LEAST_PART = 40
 
 # One entry of the notes, which may be both a breaking change and a migration.
 _Entry = list[Mention]
@@ -73,7 +74,7 @@ def _keys(mention: Mention) -> list[str]:
         "words": reading.words,
         "number": number,
         "names": " ".join(sorted(reading.names)),
-        "title": mention.finding.title,
+        "ending": mention.finding.description[-_LEAST_PART:],
     }
     return [mention.finding.id, *(f"{sort} {key}" for sort, key in keys.items() if key)]
 
@@ -100,10 +101,10 @@ def _agree(one: Mention, other: Mention) -> bool:
 
 def _is_part(one: Mention, other: Mention) -> bool:
     """An item that is a finding of its own, and also what makes the list around it one."""
-    if len({(each.release, each.finding.component, each.finding.title) for each in (one, other)}) > 1:
+    if len({(each.release, each.finding.component) for each in (one, other)}) > 1:
         return False
     shorter, longer = sorted((" ".join(each.finding.description.split()) for each in (one, other)), key=len)
-    return bool(shorter) and shorter in longer
+    return len(shorter) >= _LEAST_PART and longer.endswith(f"- {shorter}")
 
 
 def _is_paraphrase(one: Reading, other: Reading) -> bool:

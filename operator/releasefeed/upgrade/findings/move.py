@@ -51,7 +51,7 @@ def to_look_up(move: Finding) -> Finding:
     return move.model_copy(update={"subjects": [each for each in move.subjects if not is_only_read(each)]})
 
 
-class Move:
+class VersionMove:
     def __init__(
         self, mention: Mention, hop: HopEvidence, notes: Sequence[Mention], affected: Affected | None
     ):

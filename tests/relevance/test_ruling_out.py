@@ -80,6 +80,7 @@ def test_an_entry_about_one_thing_hits_only_those_who_set_it(tmp_path, entry, hi
         "Remove `spec.legacy` (always on now)",
         "Bump controller-runtime to v0.22 and Ironic to 30.0",
         "Bump CAPI to v1.12.3 and the minimum version to 1.31",
+        'Do not allow `""` anywhere',
         "Switch to `spec.diskType`",
         "Widgets without `legacy` now get a second disk",
         "Widgets that set `legacy` keep their disks, and all others lose them",

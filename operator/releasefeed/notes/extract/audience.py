@@ -95,8 +95,16 @@ def narrow_audience(
 
 def _only_bumps_libraries(reading: Reading, text: str, words: list[Word]) -> bool:
     """Not a minimum for users, and no other product, such as an image that runs beside the controller."""
-    products = {name.lower() for name in (*reading.names, *reading.proper_nouns) if name[0].isupper()}
-    products -= {text.partition(" ")[0].lower(), "go", "golang", "cluster", "k8s", *dependency_names("core")}
+    products = {name.lower() for name in (*reading.names, *reading.proper_nouns) if name[:1].isupper()}
+    products -= {
+        text.partition(" ")[0].lower(),
+        "go",
+        "golang",
+        "cluster",
+        "runtime",
+        "k8s",
+        *dependency_names("core"),
+    }
     is_minimum = any(word.thing is Thing.MINIMUM for word in words) and " Go " not in text
     return not (products or is_minimum) and all(word.verb in _BUMPING or word.thing for word in words)
 

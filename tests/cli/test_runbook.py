@@ -47,6 +47,12 @@ def test_no_title_stands_twice_and_each_id_comes_with_its_release(plan):
     assert sorted(each["release"] for each in pasted) == ["v1.1.0", "v1.1.0", "v1.2.0"]
 
 
+def test_a_long_title_is_given_whole_and_once(plan):
+    sentence = f"The controller no longer {'waits and ' * 18}retries"
+    assert " ".join(plan(breaking(f"{sentence}. Expect delays.")).split()).count("no longer waits") == 1
+    assert sentence in plan(breaking(f"{sentence}. Expect delays."), output="markdown")
+
+
 def test_a_step_for_afterwards_comes_after_the_upgrade(plan):
     text = plan(STEPS)
     marks = ["Apply v1.1.0", "After the upgrade", "widgetctl restart"]

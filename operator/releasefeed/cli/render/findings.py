@@ -11,6 +11,7 @@ from releasefeed.cli.render.pages import Page, one_line
 _AUDIENCES = {Audience.DEVELOPERS: "for developers", Audience.COMMAND_LINE: "for the command-line tool"}
 _LISTED_RESOURCES = 8
 _LISTED_FIELDS = 3
+_LONGEST_ENDING = 160
 _CODE = re.compile(r"`([^`\n]{2,200})`")
 _FLAG = r"--[a-z][\w-]*"
 _WORD = re.compile(r"[^\W_]+")
@@ -42,7 +43,7 @@ def title_of(finding: Finding) -> str:
     """With flags, and what the description sets as code, as code."""
     names = sorted(set(_CODE.findall(finding.description[:1000])), key=len, reverse=True)
     code = "|".join([*map(re.escape, names), _FLAG])
-    return re.sub(rf"(?<![\w`.-])(?:{code})(?![\w`-])", r"`\g<0>`", finding.title)
+    return re.sub(rf"(?<![\w`.-])(?:{code})(?![\w`-])", r"`\g<0>`", _whole_title(finding))
 
 
 def evidence_of(finding: Finding) -> str:
@@ -51,7 +52,7 @@ def evidence_of(finding: Finding) -> str:
     in_steps = one_line(" ".join(f"{step.text} {step.command}" for step in steps))
     lines = [
         line
-        for line in _without_title(finding.description, finding.title).splitlines()
+        for line in _without_title(finding.description, _whole_title(finding)).splitlines()
         if not (
             steps
             and (line.lstrip().startswith("```") or one_line(line).lstrip("0123456789.)-• ") in in_steps)
@@ -102,6 +103,15 @@ def _labels(finding: Finding) -> list[str]:
     if isinstance(finding, Migration):
         labels += ["required" if finding.required else "optional", f"{finding.timing.lower()} the upgrade"]
     return [*labels, finding.component]
+
+
+def _whole_title(finding: Finding) -> str:
+    """A title that was cut for storage, with the rest of its sentence."""
+    start, plain = finding.title.removesuffix("…"), finding.description.replace("`", "")
+    if start == finding.title or start not in plain:
+        return finding.title
+    rest = re.split(r"\. |\.?\n|\.?$| \(#", plain.partition(start)[2], maxsplit=1)[0]
+    return start + rest if len(rest) <= _LONGEST_ENDING else finding.title
 
 
 def _without_title(description: str, title: str) -> str:

@@ -192,6 +192,10 @@ class TestANoteThatRepeatsAnExactFinding:
         finding = only(upgrade.findings([widget()]))
         assert (finding.basis, finding.state, len(finding.also)) == ("Schema", "NotAffected", 2)
 
+    def test_links_to_its_release(self, upgrade):
+        upgrade.release.url = "https://git.example/widget/releases/1.1.0"
+        assert only(upgrade.findings(STOCK)).url == upgrade.release.url
+
     def test_has_an_id_that_is_accepted_and_does_not_cover_it(self, upgrade):
         finding = only(upgrade.findings(SETS_ALL))
         plan = upgrade.plan(SETS_ALL, acknowledged=[{"id": finding.also[0].id}])

@@ -7,6 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 
 from releasefeed.api.affected import Affected, Stock
+from releasefeed.api.changes import ManifestChange
 from releasefeed.api.finding import Finding, Timing
 from releasefeed.api.planned import FindingType, FullFinding, Ground, State
 from releasefeed.api.presets import Preset, all_presets, preset_named, preset_of
@@ -53,7 +54,9 @@ def follow_ups(inputs: PlanInputs, route: Route, acknowledged: Acknowledgements)
         migration.id: Mention(release.semver, FindingType.MIGRATION, migration)
         for release in _needed(inputs, route)
         for migration in release.migrations
-        if release.semver <= route.installed and migration.timing == Timing.AFTER
+        if release.semver <= route.installed
+        and migration.timing == Timing.AFTER
+        and migration.change != ManifestChange.VERSION_ADDED
     }
     policy = Policy(inputs.spec, acknowledged)
     return [

@@ -1,6 +1,7 @@
 """What is known of one hop besides its notes' entries: its comparison, and what its notes take back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from releasefeed.api.changes import ManifestChange
 from releasefeed.api.comparison import Comparison, CrdsState
@@ -27,7 +28,16 @@ class HopEvidence:
         self.may_have_containers = self.is_compared and (comparison and comparison.containers) != []
         self.kinds = (comparison and comparison.kinds) or []
         self.names = {each.name: each for each in (comparison and comparison.names) or []}
-        exact = _exact_mentions(releases, comparison if self.is_compared else None, end)
+        pages = {release.semver: release.url for release in releases}
+        exact = [
+            replace(
+                each,
+                finding=each.finding.model_copy(
+                    update={"url": each.finding.url or pages.get(each.release, "")}
+                ),
+            )
+            for each in _exact_mentions(releases, comparison if self.is_compared else None, end)
+        ]
         # The findings from the components, which are few and come first, and from the CRDs.
         exact.sort(key=lambda each: each.finding.basis != Basis.COMPONENTS)
         self.exact = [each for each in exact if each.finding.change != ManifestChange.VERSION_ADDED]

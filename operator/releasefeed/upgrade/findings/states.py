@@ -145,14 +145,14 @@ def _confirmed(
 
 def _why_unsettled(mention: Mention, resolution: Resolution) -> str | None:
     """Why finding nothing does not settle it."""
-    if not (mention.reading.complete and mention.reading.effect in _PLAIN_EFFECTS):
+    if resolution.unexplained or not (mention.reading.complete and mention.reading.effect in _PLAIN_EFFECTS):
         return "the entry says more than that"
     types = {each.type for each in resolution.subjects}
     if mention.reading.effect == Effect.RESTRICTS and types != {SubjectType.FIELD}:
         return "it may hold for what you leave at its default"
     if mention.reading.effect in (Effect.DEFAULTS, Effect.REQUIRES) and resolution.names_only_places:
         return "it concerns those who have none"
-    if unresolved := resolution.absent or resolution.uncertain or resolution.unexplained:
+    if unresolved := resolution.absent or resolution.uncertain:
         return f"it is not known what {shorten(unresolved[0], 80)} stands for"
     if any(map(is_only_read, resolution.subjects)):
         return "nothing shows who reads it"

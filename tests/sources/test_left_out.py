@@ -133,6 +133,13 @@ def test_the_index_of_a_folder_of_guides_blocks_nothing(notes):
     assert obstacles(source, {}, "v1.0.0") == ([], [])
 
 
+@pytest.mark.parametrize(("heading", "unchecked"), [("v1,3,0", 1), ("Spring edition", 1), ("Unreleased", 0)])
+def test_a_break_above_the_newest_release_may_be_a_newer_one(notes, heading, unchecked):
+    released = "## v1.2.0\n\n- Add pools\n\n## v1.1.0\n\n- Add zones\n"
+    source = notes({"CHANGELOG.md": f"# Changelog\n\n## {heading}\n\n{BREAK}\n{released}"})
+    assert len(obstacles(source, {}, "v1.2.0")[1]) == unchecked
+
+
 def test_a_link_to_another_file_of_the_folder_adds_nothing(notes, tmp_path):
     (tmp_path / "newest.md").symlink_to("v1.2.0.md")
     assert obstacles(notes({"v1.2.0.md": BREAK}), {}, "v1.0.0") == (["v1.2.0"], [])

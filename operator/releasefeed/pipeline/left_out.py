@@ -78,7 +78,7 @@ class LeftOutLog:
                 f"{document.path} {stray.heading}",
                 f"the text under {stray.heading!r} in {document.name} is part of no release",
                 stray.version,
-                may_be_release=document.type is DocumentType.NOTES and stray.version is not None,
+                may_be_release=document.type is DocumentType.NOTES,
             )
         return log.releases
 

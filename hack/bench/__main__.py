@@ -17,7 +17,7 @@ PARTS = {
     for part in (
         *(offline.parse, offline.diff, offline.plan, order.order),
         *(live.first_sync, live.impact, live.browsing, whole_cluster.plan_all),
-        *(live.growth, live.freshness, live.large_crds, live.failover),
+        *(live.growth, live.freshness, live.costly_feeds, live.large_crds, live.failover),
     )
 }
 

@@ -118,6 +118,21 @@ def large_crds(inputs: Inputs, report: Report) -> None:
         report.bound("memory", rig.peak_megabytes, 300, "MB")
 
 
+def costly_feeds(inputs: Inputs, report: Report) -> None:
+    report.heading("Eight feeds, each with one release of 5 MB of notes")
+    bodies = inputs.long_history(900).values()
+    entries = "".join(line for body in bodies for line in body.splitlines(True) if line.startswith("- "))
+    with running_rig() as rig, ThreadPoolExecutor(1) as background:
+        rig.github.downloads.pages["/notes.md"] = f"# v1.0.0\n\n## Changes\n\n{(entries * 9)[:5_000_000]}"
+        source = {"http": {"url": f"{rig.github.downloads.url}/notes.md"}}
+        feeds, small = rig.publish("costly", [{}] * 8, source=source), rig.publish("small", [{"v1.0.0": FIX}])
+        costly = background.submit(rig.seconds_until_ready, feeds)
+        wait_until(lambda: len(rig.github.downloads.requests) >= len(feeds))
+        report.bound("a small feed meanwhile", rig.seconds_until_ready(small), 5, "s")
+        report.fact("until all eight are Ready", f"{costly.result():.1f} s")
+        report.bound("memory", rig.peak_megabytes, 512, "MB")
+
+
 def impact(inputs: Inputs, report: Report) -> None:
     report.heading("Impact over live objects, subjects included, beside kubectl get -o json of them")
     folder = inputs.scratch / "widget"

@@ -56,9 +56,13 @@ class TestBundled:
 
     def test_a_feed_beside_it_says_where_it_is(self, plane, new_feed, azure):
         host, mirror = new_feed("capz"), new_feed("aso")
-        plane.apply(config_map("aso", host.namespace, {"v2.8.0.md": FIX, "v2.9.0.md": breaking(BREAK)}))
+        host.apply(azure).ready()
+        assert causes(host.sync()["upgrade"]) == ["BundledUnchecked"]
+        plane.apply(config_map("aso", host.namespace, {"v2.8.0.md": FIX, "v2.9.0.md": FIX}))
         mirror.apply({"provider": "aso", "source": {"configMap": {"name": "aso"}}} | planned("v2.8.0"))
-        assert BREAK in json.dumps(findings_of(host.apply(azure).verdict("ActionRequired")))
+        host.verdict("Clear")
+        plane.apply(config_map("aso", host.namespace, {"v2.8.0.md": FIX, "v2.9.0.md": breaking(BREAK)}))
+        assert BREAK in json.dumps(findings_of(host.verdict("ActionRequired")))
 
 
 def test_when_one_provider_is_upgraded_the_others_verdicts_follow(plane, new_feed):

@@ -131,11 +131,11 @@ def test_a_quiet_round_on_a_changelog_is_only_conditional(feed, github, widget):
     feed.apply({"source": github.source(widget.name, path="docs/CHANGELOG.md")}).ready()
     github.requests.clear()
     feed.sync()
-    # The other request is for a metadata.yaml, which may be added at any time.
-    assert sorted((each.status, "metadata.yaml" in each.path) for each in github.requests) == [
+    # The other requests are for a metadata.yaml, which may be added at any time.
+    assert {(each.status, "metadata.yaml" in each.path) for each in github.requests} == {
         (304, False),
         (404, True),
-    ]
+    }
 
 
 def test_limit_and_range_prune_and_widening_them_is_no_news(feed, widget, source):

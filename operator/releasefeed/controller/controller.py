@@ -96,6 +96,7 @@ class Controller:
         if not self._lease.is_held:
             self._forget(key)
             return math.inf
+        self.deadlines.expect(key)
         try:
             # Read afresh, since a feed that was deleted while the watch was down gives no event.
             feed = read_feed(self._cluster, *key, self._selector)

@@ -132,7 +132,7 @@ class Reconciler:
                 memory.retry = memory.retry.after(error, spec.interval_seconds, now)
         if not can_download:
             return True
-        bundled_are_read = not hops or memory.bundled.start(state, hops, self.network)
+        bundled_are_read = not hops or memory.bundled.start(state, hops, self.cluster, self.network)
         if not spec.crds:
             return bundled_are_read
         for_plan, for_releases = pairs_to_compare(

@@ -15,7 +15,7 @@ _PATIENCE_SECONDS = 20
 
 
 def outdated(cluster: Cluster, plans: Mapping[Key, Fingerprints]) -> Iterator[Key]:
-    """Each once, as soon as it is known. A read that gets no answer in time counts as changed."""
+    """Each once, as soon as it is known. A read that breaks, or gets no answer in time, counts as changed."""
     readers: dict[Read, list[Key]] = defaultdict(list)
     for key, fingerprints in plans.items():
         for read in fingerprints:
@@ -26,7 +26,8 @@ def outdated(cluster: Cluster, plans: Mapping[Key, Fingerprints]) -> Iterator[Ke
     try:
         for answer in as_completed(asked, _PATIENCE_SECONDS):
             read = asked[answer]
-            changed = {key for key in readers.pop(read) if plans[key][read] != answer.result()}
+            current = answer.exception() or answer.result()
+            changed = {key for key in readers.pop(read) if plans[key][read] != current}
             yield from changed - named
             named |= changed
     except TimeoutError:

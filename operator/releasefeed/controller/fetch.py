@@ -6,12 +6,15 @@ A source that is slow or costly thus holds up neither other feeds nor its own fe
 import time
 from collections.abc import Mapping
 from concurrent.futures import wait
+from dataclasses import replace
 
 from releasefeed.api.feed import FeedSpec
+from releasefeed.api.sizes import fit_release
 from releasefeed.api.status import Checkpoint
 from releasefeed.cluster.client import Cluster
 from releasefeed.cluster.feeds import Feed, read_config_map, read_secret
 from releasefeed.controller.state import SyncInputs
+from releasefeed.controller.throttle import ThrottledSource
 from releasefeed.controller.workers import Workers
 from releasefeed.net.network import Network
 from releasefeed.pipeline.checkpoints import OpenSource
@@ -68,6 +71,9 @@ class Fetch:
         try:
             if self.known and opened.is_unchanged_since(self.known, installed):
                 return None
-            return fetch_releases(opened.source, opened.spec, installed)
+            with ThrottledSource(opened.source) as source:
+                fetched = fetch_releases(source, opened.spec, installed)
+                # What cannot be stored is let go of within this turn.
+                return replace(fetched, releases=[fit_release(each) for each in fetched.releases])
         finally:
             self.seconds = time.monotonic() - started

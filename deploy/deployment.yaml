@@ -43,9 +43,6 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
-            # Otherwise glibc keeps, for each thread, the memory that a large source took.
-            - name: MALLOC_ARENA_MAX
-              value: "2"
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: health, containerPort: 8081}

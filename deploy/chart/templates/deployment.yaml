@@ -54,9 +54,6 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
-            # Otherwise glibc keeps, for each thread, the memory that a large source took.
-            - name: MALLOC_ARENA_MAX
-              value: "2"
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}

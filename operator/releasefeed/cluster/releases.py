@@ -1,5 +1,6 @@
 """The ProviderReleases of one feed. Each is written whole, and only when its content differs."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from releasefeed.cluster.client import Cluster, ClusterError, path_of
 from releasefeed.cluster.feeds import Feed
 
 _WRITERS = 8
+_one_past_the_cache = threading.Lock()  # A few such lists at once can bring an API server to a halt.
 
 
 def stored_manifests(
@@ -119,15 +121,22 @@ class ReleaseStore:
 
     def _list(self, expected: str | None, *, metadata_only: bool) -> list[Json]:
         """The cache is believed only if it shows the `expected` inventory, or if none is expected yet."""
+        ours = self._list_once(metadata_only=metadata_only, cached=True)
+        if expected in (None, self.inventory):
+            return ours
+        with _one_past_the_cache:  # By its turn, a cache that only lagged has often caught up.
+            ours = self._list_once(metadata_only=metadata_only, cached=True)
+            if expected == self.inventory:
+                return ours
+            return self._list_once(metadata_only=metadata_only, cached=False)
+
+    def _list_once(self, *, metadata_only: bool, cached: bool) -> list[Json]:
         feed = self._feed
-        for cached in (True, False):
-            found = stored_manifests(
-                feed.cluster, feed.namespace, feed.name, metadata_only=metadata_only, cached=cached
-            )
-            ours = [each for each in found if self._owners(each["metadata"]) <= {feed.name}]
-            self._stored = {each["metadata"]["name"]: _Stored(each["metadata"]) for each in ours}
-            if expected in (None, self.inventory):
-                break
+        found = stored_manifests(
+            feed.cluster, feed.namespace, feed.name, metadata_only=metadata_only, cached=cached
+        )
+        ours = [each for each in found if self._owners(each["metadata"]) <= {feed.name}]
+        self._stored = {each["metadata"]["name"]: _Stored(each["metadata"]) for each in ours}
         return ours
 
     def _save(self, release: Release) -> str | None:

@@ -13,7 +13,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 _SHORT_JOBS = 3
 _SHORT_SECONDS = 1.5
-_MOST_JOBS = 32
+_MOST_JOBS = 16
 _STUCK_SECONDS = 3600
 
 

@@ -102,9 +102,17 @@ def test_a_finding_links_its_own_repositorys_pull_request(entry, page, number, u
     assert (finding.pull_request, finding.url) == (number, url)
 
 
-def test_a_stated_repository_links_the_numbers_of_a_local_file():
-    (release,) = read_notes("- ⚠️ One port (#12)", version="v2.3.1", repository="https://github.com/a/b")
-    assert release.breaking_changes[0].url == "https://github.com/a/b/pull/12"
+@pytest.mark.parametrize(
+    ("repository", "url"),
+    [
+        ("https://github.com/a/b", "https://github.com/a/b/pull/12"),
+        ("https://git.example/a/b/pull", "https://git.example/a/b/pull/12"),
+        ("https://git.example/a/b", "https://git.example/a/b/issues/12"),
+    ],
+)
+def test_a_stated_repository_links_the_numbers_of_a_local_file(repository, url):
+    (release,) = read_notes("- ⚠️ One port (#12)", version="v2.3.1", repository=repository)
+    assert release.breaking_changes[0].url == url
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ class Repository(NamedTuple):
     # As in "owner/name", lowered. Empty if the notes do not show it.
     name: str
     url: str
+    is_github: bool = False
 
     def pull_request_in(self, html: str, text: str) -> Reference:
         """A linked one, else a linked issue, else a number in brackets, else the last outside a sentence."""
@@ -54,15 +55,20 @@ class Repository(NamedTuple):
         return Reference(number[4], self._link(number[4], number[3] == "!")) if number else Reference()
 
     def _link(self, number: str, is_merge_request: bool) -> str:
-        # GitHub and Gitea lead from an issue's address to the pull request of that number.
-        kind = "pull" if "//github.com/" in self.url else "-/merge_requests" if is_merge_request else "issues"
+        # Gitea leads from an issue's address to the pull request of that number. On GitLab, # is an issue.
+        kind = "pull" if self.is_github else "-/merge_requests" if is_merge_request else "issues"
         return self.url and f"{self.url}/{kind}/{number}"
 
 
 def repository_of(stated: str, page: str, entries: Iterable[str]) -> Repository:
-    """The one stated, or that of the notes' page, or else the one that most entries' HTML links."""
-    if url := inline.web_address(stated.rstrip("/")) or (match[1] if (match := _PAGE.match(page)) else ""):
-        return Repository(url.split("/", 3)[-1].lower(), url)
+    """The one stated, or that of the notes' page, or else the one that most entries' HTML links.
+
+    `stated` is its web address. That of its pull requests, ending in /pull, says that the host runs GitHub.
+    """
+    url = inline.web_address(re.sub(r"/pull$|/$", "", stated))
+    if url := url or (match[1] if (match := _PAGE.match(page)) else ""):
+        is_github = stated.endswith("/pull") or "//github.com/" in url
+        return Repository(url.split("/", 3)[-1].lower(), url, is_github)
     votes = Counter(
         link[1].lower() if (link := _LINK.search(html)) else ""
         for html in entries

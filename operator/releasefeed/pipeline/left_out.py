@@ -1,5 +1,6 @@
 """Keeping account of what a source has and no release holds. `api.left_out` holds that against a plan."""
 
+import re
 from collections.abc import Sequence
 from statistics import median_low
 
@@ -12,16 +13,17 @@ from releasefeed.api.versions import Version, parse_version, version_of
 from releasefeed.notes.reader import ChangelogRelease, read_changelog, read_notes
 from releasefeed.pipeline.prefixes import names_a_side_product
 from releasefeed.sources.filenames import suggests_a_guide, suggests_notes
-from releasefeed.sources.sites import repository_page
+from releasefeed.sources.sites import link_base
 from releasefeed.sources.source import Document, DocumentType
 
+_MISTYPED_VERSION = re.compile(r"[0-9][,_][0-9]")
 _MOST_STORED = 100
 _LAST_PATCH = 999_999
 
 
 class LeftOutLog:
     def __init__(self, spec: FeedSpec) -> None:
-        self._prefix, self._repository = spec.versions.tag_prefix, repository_page(spec)
+        self._prefix, self._repository = spec.versions.tag_prefix, link_base(spec)
         self._records: dict[str, LeftOut] = {}
         self.faults: list[FeedError] = []  # of the files that could not be read
 
@@ -77,7 +79,7 @@ class LeftOutLog:
             self.add(
                 f"{document.path} {stray.heading}",
                 f"the text under {stray.heading!r} in {document.name} is part of no release",
-                stray.version,
+                None if _MISTYPED_VERSION.search(stray.heading) else stray.version,
                 may_be_release=document.type is DocumentType.NOTES,
             )
         return log.releases

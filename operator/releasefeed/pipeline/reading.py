@@ -12,7 +12,7 @@ from releasefeed.pipeline.catalog import Catalog, CatalogEntry
 from releasefeed.pipeline.contracts import Contracts
 from releasefeed.pipeline.descriptions import Descriptions
 from releasefeed.pipeline.guides import Part
-from releasefeed.sources.sites import repository_page
+from releasefeed.sources.sites import link_base
 from releasefeed.sources.source import Document, DocumentType, Source
 
 
@@ -21,7 +21,7 @@ class ReleaseReader:
 
     def __init__(self, source: Source, spec: FeedSpec, catalog: Catalog) -> None:
         self._source, self._spec, self._catalog = source, spec, catalog
-        self._repository = repository_page(spec)
+        self._repository = link_base(spec)
         self._descriptions = Descriptions(catalog)
         self.faults: list[FeedError] = []  # of guides and of single documents
         self._unlisted: list[str] = []

@@ -24,3 +24,8 @@ def repository_page(spec: FeedSpec) -> str:
         return f"{site_url(api)}/{(forge.repository or '').removesuffix('.git')}"
     preset = preset_of(spec)
     return f"{site_url(PUBLIC_APIS['github'])}/{preset.repository}" if preset else ""
+
+
+def link_base(spec: FeedSpec) -> str:
+    """What the reader links a bare #123 to. It cannot tell a self-hosted GitHub by its name."""
+    return repository_page(spec) + ("/pull" if spec.source.github else "")

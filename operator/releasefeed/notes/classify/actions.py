@@ -23,6 +23,12 @@ ANNOUNCED |= {Action.REQUIRE, Action.REFUSE, Action.FAIL, Action.RESTRICT, Actio
 # With "will" and a version. For any other action, the version is more often this release's.
 _OFTEN_DATED = frozenset({Action.REMOVE, Action.DEFAULT, Action.REQUIRE, Action.RENAME})
 _WHEN = ("in", "after", "as of", "starting with", "starting in", "starting from")
+# Nouns that are their verb's action: "add validation", "mark it for removal", "cause downtime".
+_EVENTS_AFTER: dict[Action | None, set[Action]] = {
+    Action.ADD: {Action.RESTRICT, Action.REFUSE, Action.CHANGE, Action.DEPRECATE},
+    Action.CHOOSE: {Action.DEPRECATE},
+    Action.FAULT: {Action.DISRUPT},
+}
 _ENDS_A_PHRASE = PREPOSITIONS | {Mark.AND, Mark.NOW, Mark.COMMA}
 
 
@@ -31,20 +37,27 @@ def things_in(words: list[Word]) -> list[Thing]:
 
 
 def action_of(parse: Parse, marks: Marks) -> Action:
-    said = parse.verb.verb or Action.OTHER if parse.verb else None
-    is_news, negated = Mark.NOW in marks or Mark.WILL in marks, has(parse.helpers, Mark.NOT)
+    said, negated = parse.said, has(parse.helpers, Mark.NOT)
+    is_news = Mark.NOW in marks or Mark.WILL in marks
     if Mark.NO_LONGER in marks or (negated and is_news) or any(word.base == "stop" for word in parse.helpers):
-        return _ceased(parse, said, marks)
+        return _ceased(parse, marks)
     if Mark.EARLIER in marks and parse.words[0].mark is Mark.EARLIER and Mark.OLD not in marks:
         return Action.OTHER if said in _UNWELCOME or negated or Mark.MAY in marks else Action.USED_TO
+    if said is Action.REPLACE and parse.is_by_the_upgrade and Thing.DATA in things_in(parse.rest):
+        return Action.DISRUPT
+    if said is Action.DEFAULT:
+        # "Default timeout" alone is a noun, and "default it" is said of something new.
+        return said if is_news or (Mark.TO in marks and Mark.PRONOUN not in marks) else Action.OTHER
     if said in (Action.REMOVE, Action.DELETE):
         return _removal(parse, said)
-    if Mark.BY_DEFAULT not in marks and (predicate := _predicate(parse, said)):
+    if Mark.BY_DEFAULT in marks and said not in (Action.ADD, Action.FIX, Action.DEPRECATE):
+        return Action.DEFAULT
+    if predicate := _predicate(parse):
         return predicate
     things = things_in(parse.words)
-    if _sets_a_default(parse, said, marks, things):
+    if Thing.DEFAULT in things and _sets_a_default(parse, marks):
         return Action.DEFAULT
-    if _demands(parse, said, marks, things):
+    if _demands(parse, marks, things):
         return Action.REQUIRE
     if negated and (said is Action.PROVIDE or Mark.CAN in marks):
         return Action.REFUSE
@@ -53,10 +66,11 @@ def action_of(parse: Parse, marks: Marks) -> Action:
         return Action.RESTRICT
     if said in _ALTERING and {Mark.FROM, Mark.TO, Mark.NUMBER} <= marks and Thing.FORM in things:
         return Action.CHANGE
-    return _plain(parse, said, marks) if said in _PLAIN else said or Action.OTHER
+    return _plain(parse, marks) if said in _PLAIN else said or Action.OTHER
 
 
-def _ceased(parse: Parse, said: Action | None, marks: Marks) -> Action:
+def _ceased(parse: Parse, marks: Marks) -> Action:
+    said = parse.said
     if parse.base.endswith("effect"):
         return Action.IGNORE
     if said in _UNWELCOME or Mark.MUST in marks or Mark.SHOULD in marks:
@@ -68,163 +82,131 @@ def _ceased(parse: Parse, said: Action | None, marks: Marks) -> Action:
     # "Secrets no longer referenced" only describes them.
     if parse.form is Form.PAST and not has(parse.helpers, Mark.BE, Mark.WAS):
         return Action.OTHER
-    is_dated = Mark.WILL not in marks or not marks.isdisjoint({Mark.NO_LONGER, Mark.NOW, Mark.VERSION_NUMBER})
+    is_dated = Mark.WILL not in marks or marks & {Mark.NO_LONGER, Mark.NOW, Mark.VERSION_NUMBER}
     return Action.CEASE if is_dated else Action.DIFFER
 
 
 def _removal(parse: Parse, said: Action) -> Action:
     """What goes decides: support ends, and data is lost. A controller that "removes" is only at work."""
-    things = things_in(head_of(parse.object if head_of(parse.object) else parse.subject))
+    things = things_in(head_of(parse.object) or head_of(parse.subject))
     if Thing.SUPPORT in things:
         return Action.REMOVE
     if parse.subject and things[-1:] == [Thing.DATA] and not has(parse.helpers, Mark.WAS):
         return Action.DISRUPT
-    is_at_work = parse.subject and not (
-        parse.is_passive or parse.is_by_the_release or has(parse.rest, Mark.VERSION_NUMBER)
-    )
-    return Action.DIFFER if is_at_work else said
+    is_a_release = parse.is_by_the_release or has(parse.words, Mark.VERSION_NUMBER)
+    return said if is_a_release or parse.is_passive or not parse.subject else Action.DIFFER
 
 
-def _predicate(parse: Parse, said: Action | None) -> Action | None:
+def _predicate(parse: Parse) -> Action | None:
     """The action of a word that is not the verb: "mark it as deprecated", "add validation"."""
     words = parse.rest if parse.verb or parse.helpers else parse.subject
-    for at, word in reversed(list(enumerate(words))):
-        ends = at + 1 == len(words) or words[at + 1].mark in _ENDS_A_PHRASE
-        if word.form is Form.EVENT:
-            verbs = {Action.ADD} if word.verb is not Action.REMOVE else set()
-            verbs |= {Action.CHOOSE} if word.verb is Action.DEPRECATE and parse.base != "enable" else set()
-            verbs |= {Action.FAULT} if word.verb is Action.DISRUPT else set()
-            is_noun_phrase = at == 0 or (
-                word.verb is not Action.RESTRICT
-                and all(w.mark or w.thing or w.text[0].isupper() for w in words[1:at])
-                and "warning" not in word.text
-            )
-            stands_alone = said is None and is_noun_phrase
-            holds = at < 4 and (ends or " " in word.text) and (stands_alone or said in verbs)
-        elif word.form is Form.STATE and word.verb is not Action.FAULT:
-            is_manner = word.verb in (Action.CHANGE, Action.RESTRICT)
-            holds = said is Action.CHOOSE or (
-                word.verb is not Action.PROVIDE
-                and (ends or is_manner or (said is None and bool(parse.helpers)))
-            )
-            holds = holds and (said in _PLAIN or said in (Action.CHANGE, Action.MOVE))
-        elif word.form is Form.PAST and word.verb in _PREDICATES:
-            is_required = word.verb is Action.REQUIRE and (
-                has(words[at - 1 : at], Mark.NEW)
-                or (said is not Action.ADD and parse.words[0] is not words[0])
-            )
-            holds = said in (None, Action.CHOOSE, Action.CHANGE, Action.ADD) and (
-                is_required or (ends and said is not Action.ADD)
-            )
-        elif word.mark is Mark.LAST and said is None and parse.helpers:
-            return (
-                Action.DEPRECATE
-                if any(each.base in ("release", "version") for each in words[at : at + 5])
-                else None
-            )
-        else:
-            continue
-        if holds:
-            return word.verb
-    return None
+    if parse.helpers and not parse.verb and has(words, Mark.LAST):
+        return Action.DEPRECATE if any(word.base in ("release", "version") for word in words) else None
+    found = (word.verb for at, word in enumerate(words) if word.form and _is_predicate(parse, words, at))
+    return [None, *found][-1]
 
 
-def _sets_a_default(parse: Parse, said: Action | None, marks: Marks, things: list[Thing]) -> bool:
-    if said is Action.DEFAULT or Mark.BY_DEFAULT in marks:
-        return said not in (Action.ADD, Action.FIX, Action.DEPRECATE)
-    if Thing.DEFAULT not in things:
+def _is_predicate(parse: Parse, words: list[Word], at: int) -> bool:
+    word, said, after = words[at], parse.said, words[at + 1 : at + 2]
+    ends = all(each.mark in _ENDS_A_PHRASE for each in after)
+    if word.form is Form.EVENT:
+        is_object = word.verb in _EVENTS_AFTER.get(said, ()) and parse.base != "enable"
+        is_title = not said and (not at or word.base in ("removal", "deprecation", "deprecation of"))
+        return at < 4 and (ends or " " in word.text) and (is_object or is_title)
+    if word.form is Form.STATE:
+        if word.verb in (Action.FAULT, Action.PROVIDE):
+            return said is Action.CHOOSE
+        is_told = word.verb in (Action.CHANGE, Action.RESTRICT) or (not said and bool(parse.helpers))
+        return (ends or is_told) and said in _PLAIN | {Action.CHANGE, Action.MOVE}
+    if word.form is not Form.PAST or word.verb not in _PREDICATES:
         return False
-    if said in _PLAIN and Mark.NOW in marks and Thing.DEFAULT in things_in(head_of(parse.subject)):
+    if said is Action.ADD:
+        return word.verb is Action.REQUIRE and has(words[at - 1 : at], Mark.NEW)
+    is_of_a_setting = word.verb is Action.REQUIRE and {Thing.SETTING, Thing.VARIABLE} & {*things_in(after)}
+    return said in (None, Action.CHOOSE, Action.CHANGE) and bool(ends or is_of_a_setting)
+
+
+def _sets_a_default(parse: Parse, marks: Marks) -> bool:
+    said, phrase = parse.said, " ".join(word.base for word in parse.rest)
+    if parse.base in ("make", "use"):
+        return ("the default" if parse.base == "make" else "for default") in phrase
+    if Thing.DEFAULT not in things_in(head_of(parse.object)):
+        return False
+    if said is Action.CHOOSE and Mark.TO in marks:
         return True
-    if said is None:
-        return not marks.isdisjoint({Mark.NOW, Mark.WILL, Mark.NEW})
-    if said is Action.CHOOSE:
-        return (
-            Mark.TO in marks
-            or Mark.NOW in marks
-            or parse.base == "make"
-            or (parse.base == "use" and "for default" in " ".join(w.base for w in parse.rest))
-        )
-    is_bump = said is Action.ADJUST and (Mark.VERSION_NUMBER in marks or Thing.VERSION in things)
-    return said in _ALTERING and not is_bump
+    if said in _PLAIN:
+        return parse.is_passive and (Mark.NOW in marks or (not said and bool(marks & {Mark.WILL, Mark.NEW})))
+    is_of_a_version = (
+        Mark.VERSION_NUMBER in marks or Thing.VERSION in things_in(parse.words) or "image" in phrase
+    )
+    return said in _ALTERING and not (said is Action.ADJUST and is_of_a_version)
 
 
-def _demands(parse: Parse, said: Action | None, marks: Marks, things: list[Thing]) -> bool:
+def _demands(parse: Parse, marks: Marks, things: list[Thing]) -> bool:
     """A raised minimum, or a "must" that is about things and not about people."""
-    is_minimum = Thing.MINIMUM in things or any(word.base == "require" for word in parse.object[:2])
-    if is_minimum and (Mark.VERSION_NUMBER in marks or Mark.FROM in marks or Thing.VERSION in things):
-        return said in (None, Action.ADJUST, Action.CHANGE, Action.CHOOSE, Action.PROVIDE)
+    head = head_of(parse.object)
+    if Thing.MINIMUM in things_in(head) or any(word.base == "require" for word in head[:2]):
+        is_raised = parse.said in _ALTERING - {Action.RELAX}
+        if Mark.VERSION_NUMBER in marks or (is_raised and (Thing.VERSION in things or Mark.FROM in marks)):
+            return is_raised or parse.said in (None, Action.CHOOSE)
+        return Thing.VERSION in things and not parse.verb
     is_of_things = bool(parse.subject) and marks.isdisjoint({Mark.YOU, Mark.WE})
     return has(parse.helpers, Mark.MUST) and (is_of_things or Mark.NOW in marks)
 
 
-def _plain(parse: Parse, said: Action | None, marks: Marks) -> Action:
+def _plain(parse: Parse, marks: Marks) -> Action:
+    said, rest = parse.said, parse.rest
     if said is None and Mark.ARROW in marks and Mark.NAME in marks:
         return Action.RENAME
     if Mark.CONTRAST in marks and said is not Action.FAULT:
-        return Action.CHANGE if things_in(parse.rest).count(Thing.FORM) > 1 else Action.SWAP
-    if parse.base == "make" and has(parse.rest[-2:-1], Mark.ARTICLE) and parse.rest[-1].thing is Thing.FORM:
+        return Action.CHANGE if things_in(rest).count(Thing.FORM) > 1 else Action.SWAP
+    if parse.base == "make" and has(rest[-2:-1], Mark.ARTICLE) and rest[-1].thing is Thing.FORM:
         return Action.CHANGE
     if said is Action.PROVIDE or not (Mark.NOW in marks or Mark.WILL in marks):
         return said or Action.OTHER
     # "Is now `b`", "is now a list", "changed the way it is set".
-    first = [word for word in parse.rest if word.mark is not Mark.ARTICLE][:1]
-    is_another = (
-        said is None
-        and has(parse.helpers, Mark.BE)
-        and (has(first, Mark.NAME) or Thing.FORM in things_in(first))
-    )
+    first = [word for word in rest if word.mark is not Mark.ARTICLE and not said][:1]
+    is_another = has(parse.helpers, Mark.BE) and (has(first, Mark.NAME) or Thing.FORM in things_in(first))
     return Action.CHANGE if is_another or has(parse.lead, Mark.WHICH) else Action.DIFFER
 
 
 def tense_of(parse: Parse, marks: Marks, action: Action, sentence: Marks) -> Tense:
     if has(parse.helpers, Mark.WILL, Mark.MAY):
-        goes = (
-            action is Action.REMOVE
-            and parse.verb is not None
-            and parse.verb.verb in (Action.REMOVE, Action.DELETE)
-        )
-        is_dated = has(parse.subject[-1:], Mark.VERSION_NUMBER) or (
-            action in _OFTEN_DATED and Mark.MUST not in marks and _is_dated(parse.words)
-        )
-        return (
-            Tense.LATER
-            if Mark.NOW not in marks and (goes or is_dated or Mark.LATER in sentence)
-            else Tense.NOW
-        )
-    if action is Action.REMOVE and Mark.LATER in marks:
-        return Tense.LATER
-    if has(parse.helpers, Mark.EARLIER) or (
-        action is Action.REMOVE and Mark.EARLIER in marks and Mark.OLD not in marks
-    ):
+        is_later = Mark.LATER in sentence or _is_announced(parse, action)
+        return Tense.LATER if is_later and Mark.NOW not in marks else Tense.NOW
+    if action is Action.REMOVE and marks & {Mark.LATER, Mark.EARLIER} and Mark.OLD not in marks:
+        return Tense.LATER if Mark.LATER in marks else Tense.EARLIER
+    if has(parse.helpers, Mark.EARLIER):
         return Tense.EARLIER
     if Mark.NOW in marks or Mark.NO_LONGER in marks:
         return Tense.NOW
     if has(parse.helpers, Mark.WAS) or (parse.form is Form.PAST and not has(parse.helpers, Mark.BE)):
         return _past(parse, action)
     # "Defaults to 4" describes, and "Default to 4" changes.
-    describes = parse.form is Form.THIRD_PERSON and action in (Action.DEFAULT, Action.REQUIRE)
+    describes = parse.form in (Form.THIRD_PERSON, Form.GERUND) and action in (Action.DEFAULT, Action.REQUIRE)
     if parse.subject and (parse.verb or parse.helpers):
         is_told = parse.is_by_the_release and not (describes and has(parse.subject, Mark.PRONOUN))
         return Tense.NOW if is_told or (action is Action.REPLACE and not parse.is_passive) else Tense.STANDING
-    return Tense.STANDING if parse.verb and (describes or parse.link is not Link.MAIN) else Tense.NOW
+    return Tense.STANDING if describes or parse.link is not Link.MAIN else Tense.NOW
+
+
+def _is_announced(parse: Parse, action: Action) -> bool:
+    """ "It will be removed", "2.0 will", "it will change in v3"."""
+    if (action is Action.REMOVE and parse.said in (Action.REMOVE, Action.DELETE)) or (
+        parse.is_by_the_release and has(parse.subject, Mark.VERSION_NUMBER)
+    ):
+        return True
+    words = parse.words
+    leads = (words[max(at - 2, 0) : at] for at, word in enumerate(words) if word.mark is Mark.VERSION_NUMBER)
+    is_dated = any(word.base in _WHEN for lead in leads for word in lead)
+    return is_dated and action in _OFTEN_DATED and not has(parse.helpers, Mark.MUST)
 
 
 def _past(parse: Parse, action: Action) -> Tense:
     if action is Action.DEPRECATE and parse.rest and parse.rest[0].base in ("in", "since", "by", "for"):
         return Tense.EARLIER
-    if parse.subject and (
-        parse.form is Form.GERUND or has(parse.helpers, Mark.NOT) or parse.base == "require"
-    ):
+    was_so = parse.form is Form.GERUND or has(parse.helpers, Mark.NOT) or parse.base in ("require", "need")
+    if was_so and (parse.subject or not head_of(parse.rest)):
         return Tense.EARLIER
     # "Add a cache, disabled by default".
     return Tense.STANDING if not parse.subject and has(parse.rest[:1], Mark.BY_DEFAULT) else Tense.NOW
-
-
-def _is_dated(words: list[Word]) -> bool:
-    """Whether a version says when, and not what: "in v3"."""
-    return any(
-        any(each.base in _WHEN for each in words[max(at - 2, 0) : at])
-        for at, word in enumerate(words)
-        if word.mark is Mark.VERSION_NUMBER
-    )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
@@ -86,6 +87,7 @@ def clauses_in(text: str) -> list[Clause]:
     return [clause for sentence in sentences.split(text) for clause in clauses_of(sentence)]
 
 
+@lru_cache(maxsize=256)  # Renames and subjects are taken from the sentences that were just judged.
 def clauses_of(sentence: str) -> list[Clause]:
     all_words = words_of(sentence)
     parses, all_marks = parse(all_words), {word.mark for word in all_words}

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from releasefeed.api.finding import Timing
-from releasefeed.notes.classify.clauses import Tense, clauses_in
+from releasefeed.notes.classify.clauses import Tense
 from releasefeed.notes.classify.cues import has_cue
 from releasefeed.notes.classify.entry import EntryText, offers
 from releasefeed.notes.classify.flagging import flag_of, is_flagged
 from releasefeed.notes.classify.instructions import Force, instruction_in, is_step, timing_in
-from releasefeed.notes.classify.lexicon import Action, Mark
-from releasefeed.notes.classify.table import Column, certainty, is_asserted
+from releasefeed.notes.classify.lexicon import Action, Mark, Thing
+from releasefeed.notes.classify.table import Column, certainty, concerns_users, is_asserted
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.headings import FLAGGING, Role, role_of
 from releasefeed.notes.extract.steps import ABOUT_UPGRADING, is_procedure, procedure_in
@@ -129,7 +129,8 @@ def judge(block: Block, place: Position) -> Classification | None:
     if "breaking" in place.taken or found.breaking in place.taken:
         found = found._replace(breaking="")
     is_in_its_text = (
-        block.shape is Shape.HEADING
+        deprecation
+        and block.shape is Shape.HEADING
         and role not in FLAGGING - {Role.BREAKING}
         and not EntryText(block.text).deprecating()
     )
@@ -156,7 +157,9 @@ def _break(block: Block, text: EntryText, role: Role, flag: str, deprecation: st
         return Classification()
     if role is Role.BREAKING or (role is Role.MIXED and not deprecation):
         return Classification("breaking-section", declared=True)
-    if flag and not (flag == "warning-sign" and deprecation and block.shape is not Shape.ITEM):
+    # A warning sign is also put on a deprecation's notice, and on the news of a fix.
+    is_other_news = (deprecation and block.shape is not Shape.ITEM) or text.tells_of_a_fix()
+    if flag and not (flag == "warning-sign" and is_other_news):
         return Classification(flag, declared=True)
     is_box = block.alert or block.label.role is Role.NOTICE
     column = Column.UPGRADE if is_box else _COLUMNS.get(role, Column.GENERAL)
@@ -166,7 +169,9 @@ def _break(block: Block, text: EntryText, role: Role, flag: str, deprecation: st
         found = [
             each
             for each in done
-            if each.action in _FINAL and is_asserted(each) and not each.has(Mark.WILL, Mark.MAY)
+            if each.action in _FINAL
+            and not each.has(Mark.WILL, Mark.MAY)
+            and (concerns_users(each) or (is_asserted(each) and each.thing is Thing.CODE))
         ]
     elif deprecation:
         # What a deprecation says of successors is part of it. Only a loss now is a break too.
@@ -178,6 +183,8 @@ def _break(block: Block, text: EntryText, role: Role, flag: str, deprecation: st
             if role is Role.REMOVED
             else Classification("change-tag")
         )
+    elif not found and is_box and text.mentions_harm():
+        return Classification("warning", declared=True)
     elif not found and role is Role.UPGRADE and _is_upgrade_note(block, text):
         return Classification(_UPGRADE_NOTE)
     if not found:
@@ -189,17 +196,13 @@ def _break(block: Block, text: EntryText, role: Role, flag: str, deprecation: st
 def _is_upgrade_note(block: Block, text: EntryText) -> bool:
     """A statement listed among upgrade notes is there because something differs, unless it reassures."""
     is_listed = block.shape is Shape.HEADING or (block.shape is Shape.ITEM and not block.number)
-    first = text.sentences[0] if is_listed and text.sentences and not block.text.endswith(":") else []
-    words = [word for clause in first for word in clause.words]
-    if (
-        not first
-        or first[0].sentence.count(" ") < 4
-        or is_step(block.text)
-        or instruction_in(first, is_first=False)
-    ):
+    is_statement = text.first and text.first[0].sentence.count(" ") > 3 and not block.text.endswith(":")
+    if not (is_listed and is_statement) or is_step(block.text) or instruction_in(text.first, is_first=False):
         return False
-    reassures = text.has(Mark.STILL) or any(clause.words[0].mark is Mark.NOT for clause in text.clauses)
-    return not (reassures or any(map(offers, first)) or any(word.verb is Action.FIX for word in words))
+    bases = [word.base for clause in text.first for word in clause.words]
+    denies = any(each.words[0].mark is Mark.NOT or each.action is Action.RELAX for each in text.clauses)
+    reassures = denies or text.has(Mark.STILL) or "fix" in bases or "see" in bases[:2]
+    return not (reassures or any(map(offers, text.first)))
 
 
 def _with_migration(
@@ -225,7 +228,12 @@ def _with_migration(
     is_for_users = (
         role is Role.UPGRADE or block.alert or "required" in block.text[: block.label.length].lower()
     )
-    told = [each for each in text.instructions(has_title=not is_for_users) if each.force >= least]
+    told = [
+        each
+        for each in text.instructions(has_title=not is_for_users)
+        if each.force >= least
+        and not (each.is_requirement and each.sentence == found.evidence and not found.declared)
+    ]
     if not told:
         is_guide = role is Role.UPGRADE and block.text.startswith("http") and " " not in block.text
         return found._replace(migration="guide-link") if is_guide else found
@@ -252,4 +260,4 @@ def _with_migration(
 
 
 def _timing(instructions: str, section: str) -> Timing:
-    return timing_in(clauses_in(instructions)) or timing_in(clauses_in(section)) or Timing.BEFORE
+    return timing_in(instructions) or timing_in(section) or Timing.BEFORE

@@ -8,6 +8,7 @@ with no subject borrows it: both clauses of "`a` and `b`, which were deprecated,
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import takewhile
 from typing import Self
 
 from releasefeed.notes.classify.lexicon import Action, Form, Mark, Thing, Word
@@ -30,17 +31,20 @@ _CUTS: dict[Mark | None, Link] = {
     Mark.WHICH: Link.RELATIVE,
     Mark.TO: Link.PURPOSE,
 }
-_THE_RELEASE = (Mark.WE, Mark.PRONOUN, Mark.VERSION_NUMBER)
+_NOT_BARE = PREPOSITIONS | _MODALS | {Mark.YOUR, Mark.PRONOUN}
 _NOW, _BY, _COLON = Word("now", mark=Mark.NOW), Word("by", mark=Mark.WITH), Word(":", mark=Mark.STOP)
 
 
 def has(words: list[Word], *marks: Mark) -> bool:
-    return any(word.mark in marks for word in words)
+    for word in words:  # noqa: SIM110 (a generator doubles the cost of the reader's commonest call)
+        if word.mark in marks:
+            return True
+    return False
 
 
 def head_of(words: list[Word]) -> list[Word]:
     """The words before the first preposition."""
-    return words[: next((at for at, word in enumerate(words) if word.mark in PREPOSITIONS), len(words))]
+    return list(takewhile(lambda word: word.mark not in PREPOSITIONS, words))
 
 
 @dataclass(slots=True)
@@ -79,15 +83,27 @@ class Parse:
         return self.verb.base if self.verb else ""
 
     @property
+    def said(self) -> Action | None:
+        """The verb's own action. None where there is no verb but "is" or "has"."""
+        return self.verb.verb or Action.OTHER if self.verb else None
+
+    @property
     def is_passive(self) -> bool:
         if self.verb is None or has(self.helpers, Mark.BE, Mark.WAS):
             return self.form is not Form.GERUND or not head_of(self.rest)
-        is_actor = self.form is not Form.PAST and has(self.subject[-1:], *_THE_RELEASE)
+        is_actor = self.form is not Form.PAST and has(self.subject[-1:], Mark.WE, Mark.PRONOUN)
         return bool(self.subject) and not head_of(self.rest) and not is_actor
 
     @property
     def is_by_the_release(self) -> bool:
-        return has(self.subject[-1:], *_THE_RELEASE) and not self.is_passive
+        """ "We", "this", "version 2.0"."""
+        subject = [word for word in self.subject if word.base not in ("version", "release")]
+        is_its_number = len(subject) == 1 and has(subject, Mark.VERSION_NUMBER)
+        return is_its_number or (has(subject[-1:], Mark.WE, Mark.PRONOUN) and not self.is_passive)
+
+    @property
+    def is_by_the_upgrade(self) -> bool:
+        return any(word.base in ("upgrade", "this upgrade") for word in self.subject)
 
     @property
     def object(self) -> list[Word]:
@@ -146,8 +162,7 @@ def _fragments(words: list[Word]) -> Iterator[tuple[list[Word], list[Word]]]:
 
 def _cuts(word: Word, after: Word) -> bool:
     if word.mark is Mark.TO:
-        is_verb = after.form is Form.BASE and after.thing in (None, Thing.BURDEN, Thing.CODE, Thing.SUPPORT)
-        return is_verb or after.mark in (Mark.NO_LONGER, Mark.NOT)
+        return (after.form is Form.BASE and after.thing is not Thing.FORM) or after.mark is Mark.NO_LONGER
     return after.mark is not Mark.VERSION_NUMBER or word.base not in ("before", "after", "since", "until")
 
 
@@ -169,19 +184,21 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
             waiting, last = [], None
         at = _verb_group(body, cut[-1].mark)
         if at is None:
-            (last.rest if last and not waiting else waiting).extend(
-                [w for w in cut if w.mark is not Mark.STOP] + body
-            )
+            joins = last.rest if last and not waiting and not has(body[:1], Mark.YOU) else waiting
+            joins += [word for word in cut if word.mark is not Mark.STOP] + body
             continue
-        goes_on = waiting and [word.text for word in cut] == ["as"]
+        # The subject goes on past "as", and past a relative clause whose verb is not known.
+        goes_on = waiting and (cut[0].text == "as" or (has(cut[:1], Mark.WHICH) and at and not body[0].mark))
         clause = Parse.at(top if goes_on else _link(cut, body[: at + 1], last, top), body, at)
-        if last and last.words[0].mark is Mark.OLD and body[at].text in ("are", "were", "have"):
+        may_be_no_verb = last and last.verb is last.words[0] and (last.words[0].thing or last.words[0].mark)
+        if may_be_no_verb and body[at].text in ("are", "were", "have") and clause.link is top:
             # In "Deprecated `a` and `b` were removed", the first word was no verb after all.
             clause.subject = found.pop().words + cut + clause.subject
         elif last and _tells_how(last, cut):
-            clause.link, clause.lead, clause.helpers = found.pop().link, cut, [_NOW, *clause.helpers]
+            clause.link, clause.lead, clause.helpers = last.link, cut, [_NOW, *clause.helpers]
+            last.verb = last.verb and last.verb._replace(verb=Action.OTHER)
             clause.subject = clause.subject or last.subject + last.rest
-        elif cut[-1].mark is Mark.WHICH:
+        elif cut[-1].mark is Mark.WHICH and not goes_on:
             clause.subject = clause.subject or waiting[:] or (last.rest[-4:] if last else [])
         elif clause.link is top and waiting:
             if has(cut, Mark.COMMA) and waiting[0].mark in PREPOSITIONS | _ADVERBS | {Mark.BY_DEFAULT}:
@@ -193,8 +210,11 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
             waiting = []
         elif clause.link is top and last and not clause.subject:
             _borrow(clause, next((each for each in reversed(found[-9:]) if each.link is top), last))
+        # In "Using `a` to set it | is deprecated", what seemed a clause is the subject of a later one.
+        is_phrase = last and last.verb and (last.form is Form.GERUND or last.verb.text == "used")
+        seeming = last.words if last and is_phrase and clause.link is not top and not waiting else []
         found.append(last := clause)
-        while second := _second_clause(last, waiting, top):
+        while second := _second_clause(last, waiting or seeming, top):
             found.append(last := second)
     return found + ([Parse(top, waiting)] if waiting else [])
 
@@ -214,7 +234,7 @@ def _link(cut: list[Word], start: list[Word], last: Parse | None, top: Link) -> 
 
 def _tells_how(last: Parse, cut: list[Word]) -> bool:
     """ "Update the webhook to reject it" says that the webhook now rejects it."""
-    is_bare = last.base in ("change", "update") and not has(last.helpers + last.rest, *PREPOSITIONS, *_MODALS)
+    is_bare = last.base in ("change", "update") and not has(last.helpers + last.rest, *_NOT_BARE)
     return is_bare and (cut[-1].mark is Mark.TO or cut[-1].text.startswith("the way"))
 
 
@@ -223,25 +243,15 @@ def _verb_group(body: list[Word], opener: Mark | None) -> int | None:
     start = next((at for at, word in enumerate(body) if word.mark not in _ADVERBS), 0)
     first, second = body[start], body[start + 1 : start + 2]
     leads = _can_lead(first, second, opener)
-    is_plain_verb = not first.thing and first.form in (Form.BASE, Form.PAST) and first.mark is not Mark.OLD
-    if first.mark in _AUXILIARIES or (
-        leads and (is_plain_verb or opener is Mark.TO or has(second, Mark.ARTICLE))
-    ):
+    is_title = first.form is Form.BASE or first.verb in (Action.FIX, Action.ADD)
+    has_object = has(second, Mark.ARTICLE) and first.form is not Form.GERUND
+    if first.mark in _AUXILIARIES or (leads and (has_object or (is_title and not first.thing))):
         return 0
-    later = range(start + 1, len(body))
-    at = next(
-        (
-            at
-            for at in later
-            if _is_helper(body, at) or (first.mark is Mark.PREPOSITION and _is_order(body, at))
-        ),
-        None,
-    )
-    if at is None and opener is not Mark.BECAUSE:
-        at = next((at for at in later if _is_finite(body[at], body[at - 1], body[at + 1 : at + 2])), None)
-        if leads and at and first.mark is Mark.OLD and body[at].verb is not Action.REMOVE:
-            at = None
-    if at is None:
+    later, has_lead = range(start + 1, len(body)), first.mark is Mark.PREPOSITION
+    at = next((at for at in later if _is_helper(body, at) or (has_lead and _is_order(body, at))), None)
+    at = at or next((at for at in later if _is_finite(body[at], body[at - 1], body[at + 1 : at + 2])), None)
+    # In "Removed flags named `a`" the first word is the verb, and in "Deprecated flags removed" the last.
+    if at is None or (leads and first.form is Form.PAST and body[at].verb not in (None, Action.REMOVE)):
         return 0 if leads else None
     while at > start + 1 and body[at - 1].mark in _ADVERBS:
         at -= 1
@@ -272,23 +282,17 @@ def _is_finite(word: Word, before: Word, following: list[Word]) -> bool:
     if before.mark in (Mark.WE, Mark.YOU, Mark.ONLY) or word.base in ("have no effect", "need"):
         return word.form is not Form.GERUND
     if word.form is Form.THIRD_PERSON:
-        if word.verb is Action.DEFAULT:
-            return has(following, Mark.TO)
-        return not word.thing and (bool(head_of(following)) or not word.task or before.thing is Thing.DATA)
+        return not word.thing and (bool(head_of(following)) or not word.task)
     return word.form is Form.PAST and all(each.mark for each in following)
 
 
 def _borrow(clause: Parse, other: Parse) -> None:
     """ "It will be promoted and removed": the second verb shares a subject, and may share the helpers."""
     if not has(clause.helpers, *_AUXILIARIES):
-        wanted = (Form.PAST, Form.STATE) if has(other.helpers, Mark.BE, Mark.WAS) else (Form.BASE,)
-        shares = clause.form in wanted and (wanted != (Form.BASE,) or has(other.helpers, *_MODALS))
-        if (
-            clause.form is Form.BASE
-            and not shares
-            and not (other.form is Form.BASE and has(other.helpers, Mark.NOW))
-        ):
+        is_passive = has(other.helpers, Mark.BE, Mark.WAS)
+        if clause.form is Form.BASE and (is_passive or not has(other.helpers, Mark.NOW, *_MODALS)):
             return
+        shares = clause.form in ((Form.PAST, Form.STATE) if is_passive else (Form.BASE,))
         shared = _AUXILIARIES if shares else {Mark.NOW}
         clause.helpers[:0] = [word for word in other.helpers[-6:] if word.mark in shared]
         clause.lead = [word for word in other.rest[-6:] if word.mark is Mark.LATER]
@@ -301,11 +305,10 @@ def _second_clause(clause: Parse, waiting: list[Word], top: Link) -> Parse | Non
     rest = clause.rest
     for at, word in enumerate(rest):
         is_order = clause.link is not top and _is_order(rest, at)
-        if is_order or (word.mark in _AUXILIARIES and _is_helper(rest, at)):
+        if is_order or (word.mark is not Mark.NOW and _is_helper(rest, at)):
             start = at - has(rest[at - 1 : at], Mark.YOU, Mark.PRONOUN)
-            is_main = clause.link is not top and (
-                waiting or start < at or is_order or word.mark is Mark.PLEASE
-            )
+            has_subject = waiting or start < at or is_order or word.mark is Mark.PLEASE
+            is_main = has_subject and clause.link is not top
             second = Parse.at(top if is_main else Link.RELATIVE, rest[start:], at - start)
             del rest[start:]
             if is_main:

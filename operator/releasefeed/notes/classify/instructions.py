@@ -8,6 +8,7 @@ from releasefeed.notes.classify.actions import things_in
 from releasefeed.notes.classify.clauses import Clause, Link, Mood, Tense, clauses_in
 from releasefeed.notes.classify.grammar import AROUND_UPGRADE, has, head_of
 from releasefeed.notes.classify.lexicon import Action, Form, Mark, Task, Thing
+from releasefeed.notes.classify.words import words_of
 
 
 class Force(IntEnum):
@@ -24,6 +25,8 @@ class Instruction(NamedTuple):
     force: Force
     sentence: str
     required: bool
+    # It only says what must hold, which may be the change itself.
+    is_requirement: bool
 
 
 # A sentence with one of these as its purpose tells how to get something new.
@@ -31,120 +34,101 @@ _TO_GET = frozenset({"use", "enable", "try", "trigger", "want", "wish"})
 
 
 def is_step(text: str) -> bool:
-    clause = next(
-        (each for each in clauses_in(text[:300]) if each.parse.verb and each.link is Link.MAIN), None
-    )
-    return clause is not None and (clause.has(Mark.YOU) or (_is_order(clause) and _task(clause) is not None))
+    main = [each for each in clauses_in(text[:300]) if each.parse.verb and each.link is Link.MAIN][:1]
+    return any(each.has(Mark.YOU) or (_is_order(each) and _task(each)) for each in main)
 
 
-def timing_in(clauses: list[Clause]) -> Timing | None:
-    marks = {mark for clause in clauses for mark in clause.marks}
-    return (
-        Timing.BEFORE
-        if Mark.BEFORE_UPGRADE in marks
-        else Timing.AFTER
-        if Mark.AFTER_UPGRADE in marks
-        else None
-    )
+def timing_in(text: str) -> Timing | None:
+    marks = {word.mark for word in words_of(text)}
+    is_after = Mark.AFTER_UPGRADE in marks
+    return Timing.BEFORE if Mark.BEFORE_UPGRADE in marks else Timing.AFTER if is_after else None
 
 
 def instruction_in(sentence: list[Clause], *, is_first: bool) -> Instruction | None:
     """`is_first`: the sentence may be a commit's title, which orders nobody."""
-    forces = [force_of(each, sentence, is_first=is_first) for each in sentence]
-    if not (force := max(forces)):
+    force, at = max((force_of(each, sentence, is_first=is_first), at) for at, each in enumerate(sentence))
+    if not force:
         return None
-    clause = sentence[forces.index(force)]
-    marks = clause.sentence_marks
-    is_offer = clause.mood is Mood.ABILITY and force is Force.IMPLIED
-    is_optional = is_offer or Mark.ADVISED in marks or _purpose(sentence) in _TO_GET
-    return Instruction(force, clause.sentence, Mark.MUST in marks or not is_optional)
+    clause, is_implied, marks = sentence[at], force is Force.IMPLIED, sentence[at].sentence_marks
+    is_offer = (is_implied and clause.mood is Mood.ABILITY) or _is_to_get(clause, sentence)
+    required = Mark.MUST in marks or not (is_offer or Mark.ADVISED in marks)
+    return Instruction(force, clause.sentence, required, is_implied and clause.action is Action.REQUIRE)
 
 
 def force_of(clause: Clause, sentence: list[Clause], *, is_first: bool) -> Force:
     marks, task, is_guide = clause.sentence_marks, _task(clause), clause.has(Mark.GUIDE)
-    is_duty = clause.mood in (Mood.DUTY, Mood.ADVICE) or (_requires(clause) and task is not None)
-    is_order = _is_order(clause) and (task is not None or is_guide) and len(clause.words) > 1
-    is_offer = clause.mood is Mood.ABILITY and not clause.negated
+    is_duty = clause.mood in (Mood.DUTY, Mood.ADVICE) or (task and clause.parse.said is Action.REQUIRE)
+    is_order = _is_order(clause) and bool(task or is_guide) and len(clause.words) > 1
+    is_offer = clause.mood is Mood.ABILITY
     if not (is_duty or is_order or is_offer or is_guide) or _asks_for_nothing(clause):
         return Force.NONE
+    # Each clause looks at the others, so their number is bounded.
+    sentence = sentence[:12]
     opening = next((each for each in sentence if each.parse.verb), clause)
-    is_title = (
-        is_first and is_order and opening.link is Link.MAIN and _is_order(opening) and not opening.parse.lead
-    )
+    opens_as_one = opening.link is Link.MAIN and _is_order(opening) and not opening.parse.lead
+    is_title = is_first and is_order and opens_as_one
     if is_title and (opening.action in (Action.FIX, Action.ADD) or (task is Task.REVIEW and not is_guide)):
         return Force.NONE
-    is_for_upgrade = marks & AROUND_UPGRADE or (opening.link is Link.PURPOSE and _is_to_upgrade(opening))
+    purposes = (
+        each
+        for each in (sentence if has(clause.parse.subject, Mark.YOU) else [opening])
+        if each.link is Link.PURPOSE
+    )
+    is_for_upgrade = marks & AROUND_UPGRADE or any(map(_is_to_upgrade, purposes))
     if (is_duty or is_order) and (is_for_upgrade or (is_order and clause.negated)):
         return Force.TIED_TO_UPGRADE
     if is_guide:
         is_link = not clause.parse.verb and clause.has(Mark.NAME, Mark.VERSION_NUMBER)
         return Force.ADDRESSED if is_duty or is_link or clause.parse.base == "follow" else Force.IMPLIED
-    if (Mark.OLD_BEHAVIOR in marks and (task not in (None, Task.REVIEW) or is_offer)) or (
-        is_offer and task is Task.UPKEEP and clause.thing is Thing.KIND
-    ):
+    if Mark.OLD_BEHAVIOR in marks and (is_offer or task in (Task.UPKEEP, Task.USAGE)):
         return Force.ADDRESSED
     if is_offer:
-        return (
-            Force.IMPLIED
-            if task and Mark.YOU in marks and not (is_first or Mark.WILL in marks)
-            else Force.NONE
+        if task is Task.UPKEEP and clause.thing is Thing.KIND:
+            return Force.ADDRESSED
+        is_implied = bool(task and marks & {Mark.YOU, Mark.WITH, Mark.INSTEAD}) and not (
+            is_first or Mark.WILL in marks
         )
-    if _is_addressed(clause, task, sentence, is_title=is_title, is_first=is_first):
+    elif _is_addressed(clause, task, sentence, is_first=is_title or (is_first and not is_order)):
         return Force.ADDRESSED
-    if is_title:
-        is_swap = clause.action is Action.SWAP and task is Task.USAGE and clause.has(Mark.NAME)
-        return Force.IMPLIED if is_swap or Mark.INSTEAD in marks else Force.NONE
-    # A requirement that opens an entry is the change itself.
-    is_the_change = is_first and clause.action is Action.REQUIRE and task is not Task.UPKEEP
-    return Force.IMPLIED if (task or Mark.MUST in marks) and not is_the_change else Force.NONE
+    elif is_title:
+        is_implied = Mark.INSTEAD in marks or (task is Task.USAGE and {Mark.CONTRAST, Mark.NAME} <= marks)
+    else:
+        is_implied = bool(task) or clause.has(Mark.MUST, Mark.PLEASE) or has(clause.parse.subject, Mark.YOU)
+    return Force.IMPLIED if is_implied else Force.NONE
 
 
-def _is_addressed(
-    clause: Clause, task: Task | None, sentence: list[Clause], *, is_title: bool, is_first: bool
-) -> bool:
-    marks, subject, purpose = clause.sentence_marks, clause.parse.subject, _purpose(sentence)
-    is_for_some = (
-        any(each.link is Link.CONDITION and has(each.parse.subject, Mark.YOU, Mark.YOUR) for each in sentence)
-        or Mark.AT_UPGRADE in marks
+def _is_addressed(clause: Clause, task: Task | None, sentence: list[Clause], *, is_first: bool) -> bool:
+    parse, purpose, is_upkeep = clause.parse, _purpose(sentence), task is Task.UPKEEP
+    if_you = any(
+        each.link is Link.CONDITION and has(each.parse.subject, Mark.YOU, Mark.YOUR) for each in sentence
     )
-    says_your = any(word.base.endswith("your") for word in clause.words)
-    if (purpose in ("keep", "continue") and task is Task.USAGE) or (
-        clause.has(Mark.PLEASE)
-        and (says_your or clause.has(Mark.YOU) or clause.words[0].base.endswith("you"))
-    ):
+    says_you = any(word.base.endswith(("you", "your")) for word in clause.words)
+    if (purpose in ("keep", "continue") and task is Task.USAGE) or (clause.has(Mark.PLEASE) and says_you):
         return True
-    if task in (None, Task.REVIEW) or purpose in _TO_GET or (task is Task.USAGE and purpose):
+    if task in (None, Task.REVIEW) or _is_to_get(clause, sentence) or (purpose and not is_upkeep):
         return False
     if clause.mood is Mood.COMMAND:
-        return (
-            (says_your and task is Task.UPKEEP)
-            or (_is_to_upgrade(clause) and _is_in_an_order(clause))
-            or (is_for_some and not is_title)
+        is_a_step = clause.words[-1].text == "first" or (_is_to_upgrade(clause) and _is_in_an_order(clause))
+        return (is_upkeep and (says_you or is_a_step)) or (
+            (if_you or clause.has(Mark.MANUALLY)) and not is_first
         )
     if clause.has(Mark.PLEASE):
-        return task is Task.UPKEEP or clause.words[0].base != "make sure to" or not is_first
-    if clause.has(Mark.YOUR, Mark.MANUALLY) or has(subject, Mark.YOU) or is_for_some:
+        return is_upkeep or not (is_first and clause.words[0].base == "make sure to")
+    if if_you or clause.has(Mark.YOUR, Mark.MANUALLY) or has(parse.subject, Mark.YOU):
         return not clause.has(Mark.CAN)
     if clause.mood is Mood.ADVICE:
-        return task is Task.UPKEEP and (bool(subject) or not is_first)
-    if not subject or clause.words[0].base == "we" or (clause.conditional and not has(subject, Mark.IF)):
+        return is_upkeep and (bool(parse.subject) or not is_first)
+    is_at_run_time = clause.conditional and not has(parse.subject, Mark.IF)
+    if not parse.subject or clause.words[0].base == "we" or is_at_run_time:
         return False
-    picks_some = Mark.WHICH in marks or any(word.form is Form.GERUND for word in subject[1:])
-    is_firm = not clause.has(Mark.SHOULD)
-    is_upkeep = task is Task.UPKEEP or (
-        clause.parse.is_passive and Thing.PERMISSION in things_in(clause.words)
-    )
-    return (is_upkeep and (is_firm or (picks_some and clause.link is Link.MAIN))) or (
-        is_firm and picks_some and clause.link is Link.MAIN
-    )
+    # Two of three: it is work on what users have, it is a "must", and it says which of them.
+    is_work = is_upkeep or (parse.is_passive and Thing.PERMISSION in things_in(clause.words))
+    says_which = Mark.WHICH in clause.sentence_marks or Form.GERUND in (w.form for w in parse.subject[1:])
+    return is_work + (not clause.has(Mark.SHOULD)) + (says_which and clause.link is Link.MAIN) > 1
 
 
 def _is_order(clause: Clause) -> bool:
     return clause.mood is Mood.COMMAND and clause.parse.form is Form.BASE
-
-
-def _requires(clause: Clause) -> bool:
-    return clause.parse.base in ("require", "need")
 
 
 def _purpose(sentence: list[Clause]) -> str:
@@ -153,19 +137,24 @@ def _purpose(sentence: list[Clause]) -> str:
     return next((each.parse.base or "other" for each in found), "")
 
 
+def _is_to_get(clause: Clause, sentence: list[Clause]) -> bool:
+    """ "Set it to use the cache" offers something. "Update your manifests to use `b`" does not."""
+    opens_with_it = sentence[0].link is not Link.MAIN and Mark.YOUR not in clause.marks
+    return _purpose(sentence) in _TO_GET and (opens_with_it or _task(clause) is not Task.UPKEEP)
+
+
 def _task(clause: Clause) -> Task | None:
     """The work asked for, which may be a noun: "requires updating the CRDs", "a manual step is required"."""
     parse = clause.parse
-    if not _requires(clause):
-        is_participle = parse.form is Form.PAST and not clause.has(Mark.BE)
-        return parse.verb.task if parse.verb and not is_participle else None
-    is_passive = has(parse.rest, Mark.BE)
-    is_work = any(
-        w.task is Task.UPKEEP and (is_passive or w.form is Form.GERUND)
-        for w in parse.rest[: None if is_passive else 2]
-    )
+    if not parse.verb or (parse.form is Form.PAST and not clause.has(Mark.BE)):
+        return None
+    if parse.said is not Action.REQUIRE:
+        you_must = clause.has(Mark.MUST) and has(parse.subject[-1:], Mark.YOU)
+        return Task.USAGE if you_must and not parse.base else parse.verb.task
     near = parse.subject + parse.rest[:3]
-    if is_work or has(near, Mark.MANUALLY) or any(word.text in ("migration", "change") for word in near):
+    verbs = parse.rest if has(parse.rest, Mark.BE) else [w for w in parse.rest[:2] if w.form is Form.GERUND]
+    is_work = has(near, Mark.MANUALLY) or any(word.text in ("migration", "change") for word in near)
+    if is_work or any(word.task is Task.UPKEEP for word in verbs):
         return Task.UPKEEP
     return Task.REVIEW if Thing.PERMISSION in things_in(clause.words) else None
 
@@ -173,9 +162,8 @@ def _task(clause: Clause) -> Task | None:
 def _asks_for_nothing(clause: Clause) -> bool:
     """ "You need not", "give feedback", and "all users should upgrade", which asks only for the upgrade."""
     is_told = clause.link in (Link.MAIN, Link.ASIDE) or {Mark.MUST, Mark.MANUALLY} <= clause.marks
-    if not is_told or clause.has(Mark.NO_LONGER) or clause.tense is Tense.LATER:
-        return True
-    if clause.thing is Thing.TOOLING and not clause.has(Mark.GUIDE):
+    is_of_tooling = clause.thing is Thing.TOOLING and not clause.has(Mark.GUIDE)
+    if not is_told or is_of_tooling or clause.has(Mark.NO_LONGER) or clause.tense is Tense.LATER:
         return True
     if clause.negated:
         return not clause.has(Mark.SHOULD) and not (_is_order(clause) and clause.parse.base == "upgrade")
@@ -184,10 +172,8 @@ def _asks_for_nothing(clause: Clause) -> bool:
 
 
 def _is_in_an_order(clause: Clause) -> bool:
-    return any(
-        word.text in ("first", "directly") or word.mark in AROUND_UPGRADE | {Mark.MANUALLY}
-        for word in clause.words
-    )
+    is_timed = clause.has(Mark.MANUALLY, *AROUND_UPGRADE) or {Mark.MUST, Mark.FROM} <= clause.marks
+    return is_timed or any(word.text in ("first", "directly") for word in clause.words)
 
 
 def _is_to_upgrade(clause: Clause) -> bool:

@@ -2,10 +2,10 @@
 
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from importlib.resources import files
 from itertools import product
+from typing import Any, NamedTuple
 
 # The keys of lexicon.toml. No word has the last four actions or marks: actions.py and words.py find those.
 Action = StrEnum(
@@ -30,8 +30,7 @@ Task = StrEnum("Task", "UPKEEP USAGE REVIEW")
 Form = StrEnum("Form", "BASE THIRD_PERSON PAST GERUND STATE EVENT")
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     """A word or a phrase, with each of its senses: "flag" is a verb and a thing."""
 
     text: str
@@ -78,31 +77,26 @@ def phrases_in(listed: str) -> Iterator[str]:
         yield from map(" ".join, product(*(word.split("/") for word in phrase.split())))
 
 
+def _senses(part: str, key: str, phrase: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    first, space, others = phrase.partition(" ")
+    if part in ("verbs", "tasks"):
+        sense = {"verb": Action(key)} if part == "verbs" else {"task": Task(key)}
+        yield from ((each + space + others, {**sense, "form": form}) for each, form in _forms(first))
+    elif part == "things":
+        yield from ((each, {"thing": Thing(key)}) for each in (phrase, _with_s(phrase)))
+    elif part == "marks":
+        yield phrase, {"mark": Mark(key)}
+    else:
+        yield phrase, {"verb": Action(key), "form": Form.STATE if part == "states" else Form.EVENT}
+
+
 def words_from(source: dict[str, dict[str, str]]) -> dict[str, Word]:
-    words = {",": Word(",", mark=Mark.COMMA)}
-
-    def add(text: str, base: str, **sense: StrEnum) -> None:
-        word = words.get(text) or Word(text, base)
-        words[text] = replace(word, **sense)  # type: ignore[arg-type]
-
-    for part, key, phrase in (
-        (p, k, each) for p in source for k in source[p] for each in phrases_in(source[p][k])
-    ):
-        first, space, others = phrase.partition(" ")
-        if part in ("verbs", "tasks"):
-            for spelling, form in _forms(first):
-                sense: dict[str, StrEnum] = (
-                    {"verb": Action(key), "form": form} if part == "verbs" else {"task": Task(key)}
-                )
-                add(spelling + space + others, phrase, **sense)
-        elif part == "things":
-            add(phrase, phrase, thing=Thing(key))
-            add(_with_s(phrase), phrase, thing=Thing(key))
-        elif part == "marks":
-            add(phrase, phrase, mark=Mark(key))
-        else:
-            add(phrase, phrase, verb=Action(key), form=Form.STATE if part == "states" else Form.EVENT)
-    return words
+    found: dict[str, dict[str, Any]] = {",": {"mark": Mark.COMMA}}
+    for part, lists in source.items():
+        for key, phrase in ((key, phrase) for key, listed in lists.items() for phrase in phrases_in(listed)):
+            for text, sense in _senses(part, key, phrase):
+                found.setdefault(text, {"base": phrase}).update(sense)
+    return {text: Word(text, **senses) for text, senses in found.items()}
 
 
 SOURCE = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(encoding="utf-8"))

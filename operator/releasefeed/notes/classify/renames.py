@@ -13,7 +13,7 @@ _MOST = 200
 
 def renames_in(text: str) -> list[Rename]:
     found: dict[str, str] = {}
-    for clause in clauses_in(text):
+    for clause in (each for each in clauses_in(text) if not each.negated and each.parse.base != "split"):
         for old, new in _pairs(_runs(clause)):
             found.setdefault(old, new)
     return [Rename(from_=old, to=new) for old, new in found.items() if old and new and old != new][:_MOST]

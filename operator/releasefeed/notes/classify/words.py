@@ -5,7 +5,6 @@ removal. Links, credits and the numbers of pull requests are left out.
 """
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 
 from releasefeed.notes.classify.lexicon import BEGINNINGS, WORDS, Mark, Thing, Word
@@ -24,7 +23,7 @@ _NAME = re.compile(
     r"^[`\"“']|^--?[a-z]|^v\d++[a-z]|\w[._=]\w|^[./$]\w|[a-z\d][A-Z]|^[A-Z]{2,}[a-z]{2}|\w-\w++-\w"
 )
 _SHAPES = (
-    (Thing.TOOLING, re.compile(r"^hack/|\.(?:mk|sh|md)$|^go\.mod$|^Makefile$|kustomization\.")),
+    (Thing.TOOLING, re.compile(r"^hack/|\.(?:mk|sh|md)$|^go\.mod$|^Makefile$|kustomization\.|-tool$|e2e-")),
     (Thing.FLAG, re.compile(r"^--?[a-z]")),
     (Thing.FIELD, re.compile(r"(?i)\b(?:spec|status)\.")),
     (Thing.API, re.compile(r"\bv\d++(?:alpha|beta)\d")),
@@ -53,7 +52,7 @@ def words_of(sentence: str) -> list[Word]:
 def _words_of(token: str) -> tuple[Word, ...]:
     token = token.replace("\u2019", "'").rstrip(".!?").strip("*~")
     if known := WORDS.get(token.lower()):
-        return (replace(known, text=token),)
+        return (known._replace(text=token),)
     if parts := _CONTRACTION.fullmatch(token):
         return tuple(
             word for part in parts.groups() for word in _words_of(_SHORTENED.get(part.lower(), part))
@@ -64,7 +63,12 @@ def _words_of(token: str) -> tuple[Word, ...]:
     if _NAME.search(token) and token not in ("e.g", "i.e"):
         name = token.strip("`\"“”'")
         return (
-            Word(name, thing=next((t for t, shape in _SHAPES if shape.search(name)), None), mark=Mark.NAME),
+            Word(
+                name,
+                token,
+                thing=next((t for t, shape in _SHAPES if shape.search(name)), None),
+                mark=Mark.NAME,
+            ),
         )
     if token in "()[]" or any(map(str.isalnum, token)):
         mark = Mark.ADVERB if token.endswith("ly") else Mark.NUMBER if token[:1].isdigit() else None

@@ -9,7 +9,7 @@ from releasefeed.api.feed import InstalledFrom
 from releasefeed.api.installation import OPERATOR_KINDS, Installation, component_name, split_image
 from releasefeed.api.model import Json
 from releasefeed.api.presets import Preset
-from releasefeed.api.versions import Version, version_of
+from releasefeed.api.versions import version_of
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
 from releasefeed.cluster.records import (
     RECORD_KINDS,
@@ -38,10 +38,6 @@ def read_installed(
     if manifest is None:
         raise NoVersionError(f"{described} does not exist; correct spec.upgrade.installed.from")
     return _installed_by(manifest, record, preset)
-
-
-def find_installed(cluster: Cluster, preset: Preset, namespace: str) -> Version:
-    return version_of(locate_installed(cluster, preset, namespace).version or "")
 
 
 def locate_installed(cluster: Cluster, preset: Preset, namespace: str) -> Installation:

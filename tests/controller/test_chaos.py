@@ -80,8 +80,10 @@ class Run:
 
     def publish(self):
         self.patches += 1
+        # Its content is its own, or it would not be downloaded.
+        assets = {name: f"{text}\n# {self.patches}\n" for name, text in as_asset(NEW_CRD).items()}
         for repository in self.github.repositories.values():
-            repository.release(f"v1.1.{self.patches}", FIX, assets=as_asset(NEW_CRD))
+            repository.release(f"v1.1.{self.patches}", FIX, assets=assets)
 
     def stir(self):
         """Gives the operator something to fetch and to write."""

@@ -9,6 +9,7 @@ from functools import partial
 from releasefeed.api.bundled import BundledChanges
 from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import FeedSpec
+from releasefeed.api.plan import BundledProvider
 from releasefeed.api.presets import preset_of
 from releasefeed.api.resolve import resolve_spec
 from releasefeed.cluster.client import Cluster
@@ -38,13 +39,15 @@ class _Pass:
 
     reader: BundledReader
     feeds: list[_OwnFeed]
-    read: set[Pair] = field(default_factory=set)
+    # What each hop was taken to move when it was read. Its comparison may correct that.
+    read: dict[Pair, list[BundledProvider]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class _HopRead:
     of_pass: _Pass
     hop: Pair
+    moves: list[BundledProvider]
     changes: Future[list[BundledChanges]]
 
 
@@ -72,7 +75,7 @@ class BundledReads:
             return None
         self._running = None
         state.releases.record_bundled(ended.hop.new, ended.changes.result())
-        ended.of_pass.read.add(ended.hop)
+        ended.of_pass.read[ended.hop] = ended.moves
         return ended.of_pass.reader.outage
 
     def start(self, state: FeedState, hops: Sequence[Pair], cluster: Cluster, network: Network) -> bool:
@@ -85,12 +88,12 @@ class BundledReads:
         if self._pass is None or self._pass.feeds != feeds:
             opener = partial(_open, state.feed, network)
             self._pass = _Pass(BundledReader(state.spec, opener, [each.spec for each in feeds]), feeds)
-        hop = next((each for each in moves if moves[each] and each not in self._pass.read), None)
+        hop = next((each for each in moves if moves[each] and moves[each] != self._pass.read.get(each)), None)
         if hop and hop.old and self._running is None:
             changes = self._workers.hop_comparisons.submit(
                 self._pass.reader.read_hop, releases, hop.old, hop.new
             )
-            self._running = _HopRead(self._pass, hop, changes)
+            self._running = _HopRead(self._pass, hop, moves[hop], changes)
             changes.add_done_callback(lambda _: self._workers.wake())
         return hop is None
 

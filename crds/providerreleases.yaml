@@ -1002,6 +1002,25 @@ spec:
                       additionalProperties:
                         type: string
                       x-kubernetes-map-type: atomic
+              crdsImages:
+                description: The images that both releases run.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - image
+                  - from
+                  - to
+                  properties:
+                    image:
+                      description: The last part of an image's name.
+                      type: string
+                    from:
+                      description: Its tag in the starting release.
+                      type: string
+                    to:
+                      description: Its tag in this release.
+                      type: string
               crdsNames:
                 description: What the names in its notes stand for.
                 type: array
@@ -3095,6 +3114,25 @@ spec:
                                 additionalProperties:
                                   type: string
                                 x-kubernetes-map-type: atomic
+                        images:
+                          description: The images that both releases run.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - image
+                            - from
+                            - to
+                            properties:
+                              image:
+                                description: The last part of an image's name.
+                                type: string
+                              from:
+                                description: Its tag in the starting release.
+                                type: string
+                              to:
+                                description: Its tag in this release.
+                                type: string
                         names:
                           description: What the names in the notes stand for.
                           type: array
@@ -4027,6 +4065,25 @@ spec:
                           additionalProperties:
                             type: string
                           x-kubernetes-map-type: atomic
+                  images:
+                    description: The images that both releases run.
+                    type: array
+                    items:
+                      type: object
+                      required:
+                      - image
+                      - from
+                      - to
+                      properties:
+                        image:
+                          description: The last part of an image's name.
+                          type: string
+                        from:
+                          description: Its tag in the starting release.
+                          type: string
+                        to:
+                          description: Its tag in this release.
+                          type: string
                   names:
                     description: What the names in the notes stand for.
                     type: array

@@ -116,7 +116,7 @@ def test_a_bundled_providers_findings_that_are_cut_count_as_unread():
 def test_a_releases_own_comparison_is_stored_with_every_field():
     container = StockContainer(kind="Deployment", workload="a", name="a")
     whole = Comparison(from_="v1", message="m", groups=["g"], kinds=["K.g"], truncated=True, inputs="i")
-    whole.left_out, whole.containers, whole.names = ["file"], [container], []
+    whole.left_out, whole.containers, whole.names, whole.images = ["file"], [container], [], []
     release = Release(version="v1.0.0")
     release.set_own_comparison(whole)
 

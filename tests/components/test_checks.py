@@ -199,3 +199,12 @@ def test_a_crd_that_is_still_in_use_is_handed_over_and_keeps_its_id(tmp_path, gr
 
 def test_a_manifest_without_workloads_is_known_to_have_no_containers(tmp_path):
     assert compared(tmp_path, crd(), crd()).containers == []
+
+
+def test_the_tags_of_the_images_that_both_releases_run_are_kept(tmp_path):
+    new = workload(image="other.example:5000/widget:v1.1.0@sha256:ab", sidecars=[PROXY])
+    images = compared(tmp_path, [crd(), workload(sidecars=[PROXY])], [crd(), new]).images
+    assert [(each.image, each.from_, each.to) for each in images] == [
+        ("proxy", "v1", "v1"),
+        ("widget", "v1.0.0", "v1.1.0"),
+    ]

@@ -68,3 +68,9 @@ class StockContainer(Model):
     image: str = Field("", description="The last part of its image's name.")
     args: list[str] = Field(default_factory=list, description="Its command and arguments, as written.")
     env: dict[str, str] = Field(default_factory=dict, description="Its environment. A reference is empty.")
+
+
+class ImageTags(Model):
+    image: str = Field(description="The last part of an image's name.")
+    from_: str = Field(alias="from", description="Its tag in the starting release.")
+    to: str = Field(description="Its tag in this release.")

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from releasefeed.api.changes import StockContainer
+from releasefeed.api.changes import ImageTags, StockContainer
 from releasefeed.api.finding import Findings
 from releasefeed.api.subjects import ResolvedName
 
@@ -28,4 +28,5 @@ class Comparison(Findings):
     left_out: list[str] | None = Field(None, description="What may belong to the manifests and was not read.")
     inputs: str | None = Field(None, description="A hash of what was compared.")
     containers: list[StockContainer] | None = Field(None, description="The starting release's containers.")
+    images: list[ImageTags] | None = Field(None, description="The images that both releases run.")
     names: list[ResolvedName] | None = Field(None, description="What the names in the notes stand for.")

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from releasefeed.api.bundled import BundledChanges
-from releasefeed.api.changes import StockContainer
+from releasefeed.api.changes import ImageTags, StockContainer
 from releasefeed.api.comparison import Comparison, CrdsState
 from releasefeed.api.compatibility import Compatibility
 from releasefeed.api.finding import Finding, Findings
@@ -101,6 +101,7 @@ class ReleaseStatus(Findings):
     crds_containers: list[StockContainer] | None = Field(
         None, description="The containers of the release that it was compared with."
     )
+    crds_images: list[ImageTags] | None = Field(None, description="The images that both releases run.")
     crds_names: list[ResolvedName] | None = Field(None, description="What the names in its notes stand for.")
     compared_with: str = Field("", description="The highest lower stable release that was out by then.")
     counts: Counts = Field(default_factory=Counts, description="True totals, even where a list was cut.")
@@ -134,6 +135,7 @@ _OWN_COMPARISON = {
     "truncated": "crds_truncated",
     "left_out": "crds_left_out",
     "containers": "crds_containers",
+    "images": "crds_images",
     "names": "crds_names",
 }
 

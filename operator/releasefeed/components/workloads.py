@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from releasefeed.api.changes import StockContainer
+from releasefeed.api.changes import ImageTags, StockContainer
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import SubjectType
 from releasefeed.components.arguments import Setting, arguments_of, as_text, each_setting
@@ -17,6 +17,7 @@ _INPUT_KINDS = {
     **dict.fromkeys(("secret", "secretRef", "secretKeyRef"), "Secret"),
     **dict.fromkeys(("configMap", "configMapRef", "configMapKeyRef"), "ConfigMap"),
 }
+_MOST_IMAGES, _LONGEST_NAME = 50, 128
 
 Item = TypeVar("Item")
 
@@ -90,6 +91,21 @@ class Workload:
 def image_name(reference: str) -> str:
     """`manager`, for `registry:5000/team/manager:v1@sha256:...`."""
     return _name_and_tag(reference)[0]
+
+
+def image_tags(old: Sequence[Workload], new: Sequence[Workload]) -> list[ImageTags]:
+    """They show which version of another provider a release bundles."""
+    before, after = (
+        {
+            container.stock.image[:_LONGEST_NAME]: container.tag[:_LONGEST_NAME]
+            for workload in side
+            for container in workload.containers
+            if container.tag
+        }
+        for side in (old, new)
+    )
+    shared = sorted(before.keys() & after.keys())[:_MOST_IMAGES]
+    return [ImageTags(image=name, from_=before[name], to=after[name]) for name in shared]
 
 
 def input_name(written: str) -> str:

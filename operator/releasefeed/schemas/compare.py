@@ -20,6 +20,7 @@ from releasefeed.api.text import printable
 from releasefeed.components.findings import compare_components
 from releasefeed.components.handovers import Successors
 from releasefeed.components.wording import as_line
+from releasefeed.components.workloads import image_tags
 from releasefeed.manifests.yamlio import Chunk
 from releasefeed.schemas.bundles import Bundle, CrdKey, malformed
 from releasefeed.schemas.crds import Spec, compare_crd
@@ -87,6 +88,7 @@ def compare_crds(
         truncated=any(finding.truncated for finding in findings.findings) or None,
         left_out=_left_out(before, after),
         containers=before.components.containers,
+        images=image_tags(before.components.workloads, after.components.workloads) or None,
     )
     comparison.breaking_changes += compare_components(before.components, after.components)
     if subjects := [subject for key in sorted(moves) for subject in moves[key]]:

@@ -100,6 +100,8 @@ def test_a_step_is_timed_by_its_own_sentence_or_its_section(heading, entry, timi
         ("Expect a few minutes of downtime.", True),
         ("This release triggers a rollout of all machines.", True),
         ("Old backups can't be restored.", True),
+        ("The `a` flag is deprecated. All nodes restart.", True),
+        ("The `a` flag is deprecated and will be removed.", False),
         ("No node is restarted.", False),
         ("This is the first release of the series.", False),
     ],

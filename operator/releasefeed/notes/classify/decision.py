@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from releasefeed.api.finding import Timing
-from releasefeed.notes.classify.clauses import Tense
+from releasefeed.notes.classify.clauses import Clause, Tense
 from releasefeed.notes.classify.cues import has_cue
 from releasefeed.notes.classify.entry import EntryText, offers
 from releasefeed.notes.classify.flagging import flag_of, is_flagged
@@ -40,7 +40,6 @@ _COLUMNS = {
 }
 _NEEDS_NO_CUE = FLAGGING | {Role.UPGRADE, Role.NOTICE}
 _OUTRANKS_LABELS = {Role.SECURITY, *_COLUMNS} - {Role.CHANGED, Role.FEATURE}
-# Listed under "Deprecations", these are past being one.
 _FINAL = {Action.REMOVE, Action.DELETE, Action.CEASE, Action.DEFAULT, Action.REQUIRE, Action.REFUSE}
 
 
@@ -158,39 +157,41 @@ def _break(block: Block, text: EntryText, role: Role, flag: str, deprecation: st
     if role is Role.BREAKING or (role is Role.MIXED and not deprecation):
         return Classification("breaking-section", declared=True)
     # A warning sign is also put on a deprecation's notice, and on the news of a fix.
-    is_other_news = (deprecation and block.shape is not Shape.ITEM) or text.tells_of_a_fix()
-    if flag and not (flag == "warning-sign" and is_other_news):
+    is_notice = deprecation and block.shape is not Shape.ITEM
+    if flag and not (flag == "warning-sign" and (is_notice or text.tells_of_a_fix())):
         return Classification(flag, declared=True)
     is_box = block.alert or block.label.role is Role.NOTICE
     column = Column.UPGRADE if is_box else _COLUMNS.get(role, Column.GENERAL)
     found = list(text.breaking(column)) if column is not None else []
     if deprecation == _DEPRECATION_SECTION:
-        done = (each for each in text.clauses if each.tense is Tense.NOW or each.action is Action.REMOVE)
         found = [
             each
-            for each in done
-            if each.action in _FINAL
-            and not each.has(Mark.WILL, Mark.MAY)
-            and (concerns_users(each) or (is_asserted(each) and each.thing is Thing.CODE))
+            for each in text.clauses
+            if _is_final(each) and (each.thing is Thing.CODE or concerns_users(each))
         ]
     elif deprecation:
-        # What a deprecation says of successors is part of it. Only a loss now is a break too.
-        losses = (each for each in found if each.action in (Action.REMOVE, Action.DEFAULT))
-        found = [each for each in losses if certainty(each) > 2 and not each.has(Mark.WILL)]
+        # What a deprecation says of successors is part of it.
+        found = [
+            each
+            for each in found
+            if _is_final(each) and each.action is not Action.CEASE and certainty(each) > 2
+        ]
     elif (role is Role.REMOVED or block.label.is_change) and (found or not text.is_routine()):
-        return (
-            Classification("removed-section", declared=True)
-            if role is Role.REMOVED
-            else Classification("change-tag")
-        )
-    elif not found and is_box and text.mentions_harm():
+        is_removed = role is Role.REMOVED
+        return Classification("removed-section" if is_removed else "change-tag", declared=is_removed)
+    if found:
+        declared = role in (Role.MIXED, Role.REMOVED) or (_is_warning(block, role) and not deprecation)
+        return Classification(str(found[0].action), declared=declared, evidence=found[0].sentence)
+    if is_box and text.mentions(Action.DISRUPT, *(() if deprecation else (Action.REMOVE, Action.DELETE))):
         return Classification("warning", declared=True)
-    elif not found and role is Role.UPGRADE and _is_upgrade_note(block, text):
-        return Classification(_UPGRADE_NOTE)
-    if not found:
-        return Classification()
-    declared = role in (Role.MIXED, Role.REMOVED) or (_is_warning(block, role) and not deprecation)
-    return Classification(str(found[0].action), declared=declared, evidence=found[0].sentence)
+    is_note = role is Role.UPGRADE and not deprecation and _is_upgrade_note(block, text)
+    return Classification(_UPGRADE_NOTE if is_note else "")
+
+
+def _is_final(clause: Clause) -> bool:
+    """A loss or a demand now, which is past being a deprecation."""
+    is_done = clause.tense is Tense.NOW or clause.action in (Action.REMOVE, Action.DEFAULT)
+    return clause.action in _FINAL and is_done and is_asserted(clause) and not clause.has(Mark.WILL, Mark.MAY)
 
 
 def _is_upgrade_note(block: Block, text: EntryText) -> bool:

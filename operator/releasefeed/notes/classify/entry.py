@@ -12,7 +12,6 @@ from releasefeed.notes.classify.table import Column
 
 # A title with one of these leaves behind what is deprecated, and deprecates nothing.
 _LEAVING = frozenset({Action.REPLACE, Action.MOVE, Action.ADJUST, Action.SWAP, Action.CHOOSE})
-_HARM = frozenset({Action.REMOVE, Action.DELETE, Action.DISRUPT})
 
 
 class EntryText:
@@ -39,6 +38,8 @@ class EntryText:
                     column = max(column, Column.FIX if is_fix else Column.FEATURE if is_offered else column)
 
     def deprecating(self) -> Clause | None:
+        if not any(each.action is Action.DEPRECATE or each.tense is Tense.LATER for each in self.clauses):
+            return None
         done = (each for each in self.clauses if each.tense is not Tense.LATER)
         gone = {tuple(each.parse.subject) for each in done if each.action is Action.REMOVE}
         for sentence in self.sentences:
@@ -58,10 +59,10 @@ class EntryText:
             found for at, each in numbered if (found := instruction_in(each, is_first=has_title and not at))
         ]
 
-    def mentions_harm(self) -> bool:
+    def mentions(self, *actions: Action) -> bool:
         """Whatever its grammar: in a warning box, the word is enough."""
         told = (each for each in self.clauses if not each.negated and not table.is_of_tooling(each))
-        return any(word.verb in _HARM for clause in told for word in clause.words)
+        return any(word.verb in actions for clause in told for word in clause.words)
 
     def tells_of_a_fix(self) -> bool:
         """ "This release fixes ...", and at most that users should upgrade."""

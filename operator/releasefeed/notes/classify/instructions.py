@@ -56,7 +56,10 @@ def instruction_in(sentence: list[Clause], *, is_first: bool) -> Instruction | N
 
 
 def force_of(clause: Clause, sentence: list[Clause], *, is_first: bool) -> Force:
-    marks, task, is_guide = clause.sentence_marks, _task(clause), clause.has(Mark.GUIDE)
+    is_guide = Mark.GUIDE in clause.marks
+    if clause.mood is Mood.STATEMENT and not is_guide and clause.parse.said is not Action.REQUIRE:
+        return Force.NONE
+    marks, task = clause.sentence_marks, _task(clause)
     is_duty = clause.mood in (Mood.DUTY, Mood.ADVICE) or (task and clause.parse.said is Action.REQUIRE)
     is_order = _is_order(clause) and bool(task or is_guide) and len(clause.words) > 1
     is_offer = clause.mood is Mood.ABILITY

@@ -88,8 +88,10 @@ def _store(fetch: Fetch, state: FeedState, memory: FeedMemory) -> FeedError | No
     finder = memory.comparisons.finder
     if fetched := fetch.result():
         finder = state.releases.replace(fetched, fetch.opened, fetch.inputs.installed)
-    elif finder:
-        finder = replace(finder, source=fetch.opened.source)
+    else:
+        finder = finder and replace(finder, source=fetch.opened.source)
+        if checkpoint := state.status.checkpoint:  # An ETag can move while the content stays.
+            checkpoint.validators = fetch.opened.session.validators()
     memory.comparisons.begin_round(finder, was_requested=_was_requested(state))
     memory.bundled.begin_round()
     return outage_in(fetched) if fetched else None

@@ -68,3 +68,8 @@ def test_a_preset_says_when_the_old_version_goes(tmp_path):
     new = crd(version("v1beta1", storage=False), version("v1beta2"))
     upgrade = Upgrade(tmp_path, NOTES, old=[crd(version("v1beta1")), core], new=[new, core])
     assert "v1.16 stops serving v1beta1" in the_move(upgrade.findings(None)).description
+
+
+def test_it_takes_in_the_rules_of_the_new_contract(tmp_path):
+    notes = NOTES + "### Contract changes\n\n- The controller no longer reads `status.ready` of a provider\n"
+    assert len(the_move(adding(tmp_path, notes).findings([widget()])).also) == 4

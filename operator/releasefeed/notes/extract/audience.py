@@ -74,7 +74,11 @@ def narrow_audience(
     reading.core_version = _core_version(text) if is_bump else None
     reading.kubernetes_minimum = _kubernetes_minimum(text)
     reading.one_minor_at_a_time = _only_says_to_skip_no_minor(clauses) or None
-    reading.about_shape = False if is_alarming else _is_about_shape(finding, reading, text, words)
+    # A contract binds other providers, and its new version binds only those that take it up.
+    is_contract = re.search(r"(?i)\bcontract (?:rules|changes)\b", finding.component)
+    reading.about_shape = (
+        bool(is_contract) if is_alarming or is_contract else _is_about_shape(finding, reading, text, words)
+    )
     if is_brief and reading.effect in (Effect.ADDS, Effect.RESTRICTS) and _SCHEMA_RULE.search(text):
         reading.effect, reading.complete = Effect.RESTRICTS, True
         reading.names = [name for name in reading.names if not _SCHEMA_RULE.search(name)]

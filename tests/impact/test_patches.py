@@ -296,6 +296,48 @@ def test_a_link_to_a_folder_that_is_gone_proves_nothing(folder):
     assert "clusters: it leads to no file" in in_manifests(path, LEGACY).unproved
 
 
+def helm_release(chart, **values):
+    spec = {"chart": {"spec": {"chart": chart}}, "values": values}
+    return widget("a", spec, kind="HelmRelease", group="helm.toolkit.fluxcd.io")
+
+
+def application(kind="Application", **spec):
+    return widget("a", spec, kind=kind, group="argoproj.io")
+
+
+@pytest.mark.parametrize("repository", [False, True])
+@pytest.mark.parametrize(
+    ("deployer", "expected"),
+    [
+        (helm_release("redis", cluster={"enabled": True}), "none"),
+        (helm_release("cluster-autoscaler"), "none"),
+        (helm_release("cert-manager", controlPlane=1), "none"),
+        (helm_release("./charts/cluster"), "none"),
+        (application(source={"path": "clusters/prod/redis"}), "none"),
+        (helm_release("cluster-aws"), "unproved"),
+        (helm_release("widgets"), "unproved"),
+        (helm_release("platform", nodePools=[]), "unproved"),
+        (helm_release("platform", widget={"legacy": 1}), "unproved"),
+        (application(source={"path": "charts/workload-cluster"}), "unproved"),
+        (application(sources=[{"chart": "a", "helm": {"values": "controlPlane:\n  size: 3"}}]), "unproved"),
+        (
+            application(source={"chart": "a", "helm": {"parameters": [{"name": "machinePools[0].a"}]}}),
+            "unproved",
+        ),
+        (application("ApplicationSet", template={"spec": {"source": {"chart": "capi-site"}}}), "unproved"),
+    ],
+)
+def test_a_chart_from_elsewhere_counts_if_it_suggests_clusters(folder, deployer, expected, repository):
+    path = folder({"w.yaml": PLAIN, "a.yaml": deployer, "charts/cluster/Chart.yaml": {"name": "cluster"}})
+    assert outcome(in_manifests(path, LEGACY, repository=repository)) == expected
+
+
+@pytest.mark.parametrize(("chart", "expected"), [("redis", "none"), ("openstack-cluster", "unproved")])
+def test_in_a_repository_so_does_a_chart_that_kustomize_renders(folder, chart, expected):
+    path = folder({"w.yaml": PLAIN, "a/kustomization.yaml": {"helmCharts": [{"name": chart}]}})
+    assert outcome(in_manifests(path, LEGACY, repository=True)) == expected
+
+
 def test_a_sample_in_a_readme_is_not_the_providers_object(folder):
     path = folder({"README.md": f"---\n{yaml.dump(PLAIN)}---\n"})
     assert "holds no object" in in_manifests(path, LEGACY, repository=True).unproved

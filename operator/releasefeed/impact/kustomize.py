@@ -32,7 +32,7 @@ class Kustomization:
         written = [str(each) for key in _SOURCES for each in entries(settings.get(key))]
         self.sources = {each: self._inside(each) for each in written}
         self.runs_programs = any(map(settings.get, _PROGRAMS))
-        self.renders_charts = any(map(settings.get, _CHARTS))
+        self.charts = [mapping(each) for key in _CHARTS for each in entries(settings.get(key))]
         # The files that only it gives a meaning to.
         self.patch_files: set[str] = set()
         self.patches = [*self._patches(), *self._replacements()]

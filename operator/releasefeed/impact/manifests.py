@@ -9,6 +9,7 @@ from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.finding import Finding
 from releasefeed.api.installation import OPERATOR_GROUP
 from releasefeed.api.suffixes import NOTES_SUFFIXES
+from releasefeed.impact.charts import MAY_DEPLOY, UnseenCharts
 from releasefeed.impact.clusterclasses import CLUSTER, CLUSTER_CLASS, judge_cluster_classes, topology_of
 from releasefeed.impact.created import leave_created_unproved
 from releasefeed.impact.embedded import EmbeddedObjects
@@ -56,6 +57,7 @@ class _Scan:
             *(word for each in examination.keys for word in each.words),
             *(each.word for each in examination.monitoring),
         }
+        self._charts = UnseenCharts({*examination.kinds, *examination.stock.kinds}, manifests.path)
         self._seen: set[GroupKind] = set()
         self._objects: list[ExaminedObject] = []
         self._patches: list[tuple[ObjectRef, list[TargetedPatch]]] = []
@@ -87,11 +89,13 @@ class _Scan:
     def _is_wanted(self, text: str) -> bool:
         """False for a document that cannot matter."""
         if of := _plain_kind(text):
+            if MAY_DEPLOY.match(f"{of[0]}/"):
+                return True
             if of[1] == CRD_KIND:
                 return _STORED_VERSIONS.search(text) is not None
             if of in self._examination.kinds or (of == CLUSTER and "topology" in text):
                 return True
-        elif not self._repository or "topology" in text:
+        elif not self._repository or "topology" in text or MAY_DEPLOY.search(text):
             return True
         # A patch need not name the kind that it is for.
         return "patch:" in text or self._names_provider(text)
@@ -118,6 +122,9 @@ class _Scan:
             examined = examined_manifest(manifest)
             self._seen.add((examined.group, examined.kind))
             examination.judge(examined)
+            if self._charts.deployed_by(examined):
+                reason = "deploys what may hold the provider's objects; examine what it renders instead"
+                leave_unproved(examination.about_objects, f"{examined.ref.described} {reason}")
             if manifest not in settings:
                 self._objects.append(examined)
                 if may_hold_others:
@@ -150,11 +157,14 @@ class _Scan:
 
     def _require_sources(self, kustomization: Kustomization) -> None:
         outside = [written for written, path in kustomization.sources.items() if path is None]
-        has_charts = kustomization.renders_charts
+        has_charts = bool(kustomization.charts)
         if self._repository:
             # A release's asset installs a project, and holds none of a user's objects.
             outside = [each for each in outside if "/releases/" not in each]
-            has_charts &= self._names_provider(kustomization.manifest.document.chunk.text)
+            has_charts = any(
+                self._charts.may_hold_objects(each.get("name") or each.get("chartName"), each)
+                for each in kustomization.charts
+            )
         where = kustomization.ref.described
         if outside:
             self._leave_unproved(f"{where} builds on what is not among the manifests; build it first")

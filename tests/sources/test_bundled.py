@@ -3,6 +3,8 @@
 import pytest
 
 from hack.testbed.forges import faults
+from releasefeed.api.changes import ImageTags
+from releasefeed.api.comparison import Comparison
 from releasefeed.api.release import Dependency, DependencyChange, Release
 from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.versions import version_of
@@ -118,3 +120,26 @@ def test_what_was_read_for_another_range_does_not_count(judge, bundled):
 def test_a_move_is_seen_in_a_bump_by_name_and_is_unchecked_without_its_start(judge):
     assert [move.to for move in bundled_moves(host_releases("ASO"), START, END)] == ["v2.3.0"]
     assert len(judge(host_releases("ASO", old="")).unchecked) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "tags", "moves"),
+    [
+        ("golang.org/x/net", ("v2.0.0", "v2.2.0-vendor.1"), [("v2.0.0", "v2.2.0")]),
+        (MODULE, ("v2.1.0", "v2.1.0"), []),
+        (MODULE, ("latest", "latest"), [("v2.1.0", "v2.3.0")]),
+    ],
+)
+def test_the_manifests_image_tags_outrank_the_notes(name, tags, moves):
+    releases = host_releases(name)
+    images = [ImageTags(image="azureserviceoperator", from_=tags[0], to=tags[1])]
+    releases[-1].hop = Comparison(from_=START.text, images=images)
+    assert [(each.from_, each.to) for each in bundled_moves(releases, START, END)] == moves
+
+
+def test_in_an_outage_an_earlier_read_does_not_pass_for_another_range(judge, bundled, github):
+    releases, wider = host_releases(), host_releases(new="v2.4.0")
+    judge(releases)
+    wider[-1].bundled = releases[-1].bundled
+    github.inject(faults.status(503))
+    assert "cannot be read" in judge(wider).unchecked[0].message

@@ -186,8 +186,10 @@ def test_download_counts_are_no_change(start, github):
     record = start().sync(source).record()
     start().sync(source).crds("v1.0.0", asset="crds.yaml")
     statuses(github)
-    assert start().sync(source).session.unchanged(record)
-    assert statuses(github) == [200]
+    session = start().sync(source).session
+    assert session.unchanged(record)
+    assert start().sync(source).session.unchanged(session.validators())
+    assert statuses(github) == [200, 304]
     repository.releases[0].body = '"download_count": 2'
     assert not start().sync(source).session.unchanged(record)
 

@@ -179,7 +179,12 @@ class Session:
         if not isinstance(answer, CacheEntry):
             return validator == _MISSING
         with answer:
-            return fingerprint == _fingerprint(resource, answer)
+            current = _validator(resource, answer)
+        if current.partition(" ")[0] != fingerprint:
+            return False
+        with self._lock:
+            self._record[label] = current  # its ETag may have moved
+        return True
 
     def _note(self, resource: WebResource, validator: str) -> None:
         label = _label(resource)
@@ -188,15 +193,12 @@ class Session:
                 self._record[label] = _UNKNOWN
 
 
-def _fingerprint(resource: WebResource, entry: CacheEntry) -> str:
-    if not resource.media_type.is_listing:
-        return hashlib.file_digest(entry.body(), "sha256").hexdigest()[:24]
-    content = _COUNTERS.sub(b"", entry.body().read()) + entry.headers.next_page.encode()
-    return hashlib.sha256(content).hexdigest()[:24]
-
-
 def _validator(resource: WebResource, entry: CacheEntry) -> str:
-    return f"{_fingerprint(resource, entry)} {entry.headers.etag}".strip()
+    if resource.media_type.is_listing:
+        digest = hashlib.sha256(_COUNTERS.sub(b"", entry.body().read()) + entry.headers.next_page.encode())
+    else:
+        digest = hashlib.file_digest(entry.body(), "sha256")
+    return f"{digest.hexdigest()[:24]} {entry.headers.etag}".strip()
 
 
 def _label(resource: WebResource) -> str:

@@ -13,7 +13,7 @@ from releasefeed.api.ids import finding_id
 from releasefeed.api.plan import BundledProvider, Unchecked, UncheckedReason
 from releasefeed.api.presets import Preset, all_presets, preset_named, preset_of
 from releasefeed.api.release import Dependency, Release
-from releasefeed.api.versions import Version, parse_version, version_of
+from releasefeed.api.versions import Version, parse_version, upstream_version, version_of
 
 _F = TypeVar("_F", bound=Findings)
 _Bump = tuple[Version, Dependency]  # the host's release, and what it moves
@@ -63,23 +63,42 @@ def changes_of(move: BundledProvider, end: Release | None) -> BundledChanges | N
 def bundled_moves(
     releases: Collection[Release], start: Version, end: Version, host: Preset | None = None
 ) -> list[BundledProvider]:
-    """A host without a preset is taken to bundle any provider whose code it depends on."""
+    """A host without a preset is taken to bundle any provider whose image or code it has."""
     presets = (
         [preset_named(name) for name in host.bundles]
         if host
         else [each for each in all_presets() if each.module]
     )
+    last = next((release for release in releases if presets and release.semver == end), None)
+    comparison = last.comparison_from(start) if last else None
     moves = []
     for preset in presets:
-        # Earlier series are not always at hand, and the answer must not depend on that.
-        bumps = [bump for bump in _bumps(releases, preset) if bump[0].series >= start.series]
-        before, after = _lineage(bumps, start), _lineage(bumps, end)
-        if added := [bump for version, bump in after if version > start]:
-            # A patch of the starting series may have moved it further than the next x.y.0 says.
-            old = before[-1][1].to if before else added[0].from_
-            if (parse_version(old) or old) != (parse_version(added[-1].to) or added[-1].to):
-                moves.append(BundledProvider(name=preset.name, from_=old, to=added[-1].to))
+        # Code can depend on a version long before the manifest installs it.
+        old, new = _move_in_manifests(comparison, preset) or _move_in_notes(releases, start, end, preset)
+        if (parse_version(old) or old) != (parse_version(new) or new):
+            moves.append(BundledProvider(name=preset.name, from_=old, to=new))
     return moves
+
+
+def _move_in_manifests(comparison: Comparison | None, preset: Preset) -> tuple[str, str] | None:
+    for each in (comparison.images if comparison else None) or ():
+        old, new = parse_version(each.from_), parse_version(each.to)
+        if each.image == preset.image and old and new:
+            return upstream_version(old).text, upstream_version(new).text
+    return None
+
+
+def _move_in_notes(
+    releases: Collection[Release], start: Version, end: Version, preset: Preset
+) -> tuple[str, str]:
+    # Earlier series are not always at hand, and the answer must not depend on that.
+    bumps = [bump for bump in _bumps(releases, preset) if bump[0].series >= start.series]
+    before = _lineage(bumps, start)
+    added = [bump for version, bump in _lineage(bumps, end) if version > start]
+    if not added:
+        return "", ""
+    # A patch of the starting series may have moved it further than the next x.y.0 says.
+    return before[-1][1].to if before else added[0].from_, added[-1].to
 
 
 def _bumps(releases: Collection[Release], preset: Preset) -> list[_Bump]:

@@ -42,7 +42,8 @@ def action_of(parse: Parse, marks: Marks) -> Action:
     if Mark.NO_LONGER in marks or (negated and is_news) or any(word.base == "stop" for word in parse.helpers):
         return _ceased(parse, marks)
     if Mark.EARLIER in marks and parse.words[0].mark is Mark.EARLIER and Mark.OLD not in marks:
-        return Action.OTHER if said in _UNWELCOME or negated or Mark.MAY in marks else Action.USED_TO
+        was_a_fault = negated or Mark.MAY in marks or any(word.verb in _UNWELCOME for word in parse.words)
+        return Action.OTHER if was_a_fault else Action.USED_TO
     if said is Action.REPLACE and parse.is_by_the_upgrade and Thing.DATA in things_in(parse.rest):
         return Action.DISRUPT
     if said is Action.DEFAULT:
@@ -62,7 +63,7 @@ def action_of(parse: Parse, marks: Marks) -> Action:
     if negated and (said is Action.PROVIDE or Mark.CAN in marks):
         return Action.REFUSE
     is_only = has(parse.subject[:1] + parse.helpers + parse.rest[:1] + parse.rest[-1:], Mark.ONLY)
-    if is_only and (said is Action.PROVIDE or (is_news and said in _PLAIN | {Action.ADD})):
+    if is_only and (said is Action.PROVIDE or (is_news and said in _PLAIN - {Action.FAULT} | {Action.ADD})):
         return Action.RESTRICT
     if said in _ALTERING and {Mark.FROM, Mark.TO, Mark.NUMBER} <= marks and Thing.FORM in things:
         return Action.CHANGE

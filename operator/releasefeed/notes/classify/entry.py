@@ -84,7 +84,8 @@ class EntryText:
 
 
 def _opening(sentence: list[Clause]) -> Clause:
-    return next((each for each in sentence if each.parse.verb and each.link is Link.MAIN), sentence[-1])
+    main = [each for each in sentence if each.link is Link.MAIN] or sentence
+    return next((each for each in main if each.parse.verb), main[-1])
 
 
 def offers(clause: Clause) -> bool:

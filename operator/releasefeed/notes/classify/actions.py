@@ -1,6 +1,7 @@
 """What a parsed clause does, and when. "No longer serves" is a removal, as "drops" is."""
 
 from enum import StrEnum
+from itertools import takewhile
 
 from releasefeed.notes.classify.grammar import PREPOSITIONS, Link, Parse, has, head_of
 from releasefeed.notes.classify.lexicon import Action, Form, Mark, Thing, Word
@@ -51,7 +52,8 @@ def action_of(parse: Parse, marks: Marks) -> Action:
         return said if is_news or (Mark.TO in marks and Mark.PRONOUN not in marks) else Action.OTHER
     if said in (Action.REMOVE, Action.DELETE):
         return _removal(parse, said)
-    if Mark.BY_DEFAULT in marks and said not in (Action.ADD, Action.FIX, Action.DEPRECATE):
+    is_offer = said in (Action.ADD, Action.FIX, Action.DEPRECATE) or parse.base == "support"
+    if Mark.BY_DEFAULT in marks and not is_offer:
         return Action.DEFAULT
     if predicate := _predicate(parse):
         return predicate
@@ -101,6 +103,7 @@ def _removal(parse: Parse, said: Action) -> Action:
 def _predicate(parse: Parse) -> Action | None:
     """The action of a word that is not the verb: "mark it as deprecated", "add validation"."""
     words = parse.rest if parse.verb or parse.helpers else parse.subject
+    words = list(takewhile(lambda word: word.mark is not Mark.CONTRAST, words))
     if parse.helpers and not parse.verb and has(words, Mark.LAST):
         return Action.DEPRECATE if any(word.base in ("release", "version") for word in words) else None
     found = (word.verb for at, word in enumerate(words) if word.form and _is_predicate(parse, words, at))
@@ -140,7 +143,8 @@ def _sets_a_default(parse: Parse, marks: Marks) -> bool:
     is_of_a_version = (
         Mark.VERSION_NUMBER in marks or Thing.VERSION in things_in(parse.words) or "image" in phrase
     )
-    return said in _ALTERING and not (said is Action.ADJUST and is_of_a_version)
+    is_upkeep = is_of_a_version or (parse.base == "update" and Mark.TO not in marks and "value" not in phrase)
+    return said in _ALTERING and not (said is Action.ADJUST and is_upkeep)
 
 
 def _demands(parse: Parse, marks: Marks, things: list[Thing]) -> bool:

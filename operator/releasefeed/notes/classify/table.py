@@ -75,12 +75,24 @@ def breaks(clause: Clause, column: Column, *, elaborates: bool = False) -> bool:
     action, is_standing = clause.action, clause.tense is Tense.STANDING
     if action not in TABLE or clause.tense in (Tense.EARLIER, Tense.LATER) or not concerns_users(clause):
         return False
+    if action is Action.DEFAULT and _is_of_a_new_feature(clause, elaborates=elaborates):
+        return False
     is_foreseen = clause.has(Mark.WILL, Mark.MAY, Mark.CAN) and not clause.has(Mark.NOW, Mark.NO_LONGER)
     columns = {column, Column.FEATURE} if elaborates and column is not Column.UPGRADE else {column}
     is_news = action is Action.USED_TO or all(action in _NEWS_IN.get(each, TABLE) for each in columns)
     if (is_standing and _only_describes(clause)) or ((is_standing or is_foreseen) and not is_news):
         return False
     return certainty(clause) >= TABLE[action][column]
+
+
+def _is_of_a_new_feature(clause: Clause, *, elaborates: bool) -> bool:
+    """ "Add a cache, set to 1 GB by default", "this feature is disabled by default"."""
+    parse = clause.parse
+    if elaborates and (clause.link is Link.ASIDE or not (parse.subject or head_of(parse.rest))):
+        return True
+    is_off = parse.said is Action.DISABLE or not (parse.verb or parse.helpers)
+    is_a_feature = any(word.base in ("feature", "support") for word in parse.subject) or not parse.verb
+    return is_off and is_a_feature and clause.has(Mark.BY_DEFAULT) and not clause.has(Mark.NOW, Mark.WAS)
 
 
 def _only_describes(clause: Clause) -> bool:
@@ -111,7 +123,7 @@ def certainty(clause: Clause) -> int:
         points += clause.has(Mark.NOW, Mark.NO_LONGER) or 0 < len(subject) < len(clause.words)
     elif action not in (Action.DEFAULT, Action.REMOVE, *SUCCESSIONS):
         points -= not has(subject, *_NAMES)
-    is_fallback = clause.parse.said is Action.DEFAULT and clause.mood is Mood.COMMAND
+    is_fallback = clause.parse.base in ("default", "set") and not (subject or clause.has(Mark.BY_DEFAULT))
     is_at_run_time = clause.conditional and not clause.has(Mark.WAS, Mark.NO_LONGER, Mark.WE)
     return max(0, min(points - 3 * (is_at_run_time and (action in _EDITS or is_fallback)), 5))
 
@@ -206,7 +218,10 @@ def concerns_users(clause: Clause) -> bool:
         is_of_the_build = Thing.CODE in things and (
             Thing.VERSION in things or clause.has(Mark.VERSION_NUMBER)
         )
-        return not is_of_the_build and (clause.words[0].base != "we" or clause.has(Mark.NOW))
+        is_relief = any(
+            word.text in ("less", "fewer", "only") for word in clause.parse.helpers + clause.parse.rest[:1]
+        )
+        return not (is_of_the_build or is_relief) and (clause.words[0].base != "we" or clause.has(Mark.NOW))
     thing, head, is_now = clause.thing, head_of(clause.object), clause.tense is Tense.NOW
     if clause.mood is Mood.COMMAND:
         # The project moves its code about, or moves off what others deprecated.

@@ -268,6 +268,8 @@ def _can_lead(first: Word, second: list[Word], opener: Mark | None) -> bool:
     """Whether a fragment's first word may be its verb: not in "support for" or "and deprecated APIs"."""
     if first.form in (None, Form.EVENT) or opener is Mark.BECAUSE:
         return False
+    if first.form is Form.STATE and first.verb in (Action.FAULT, Action.PROVIDE):
+        return False
     if first.mark is Mark.OLD:
         return opener is Mark.STOP or not second or second[0].mark is not None
     if first.thing or (first.form is Form.THIRD_PERSON and opener is Mark.STOP):

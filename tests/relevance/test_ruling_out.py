@@ -174,6 +174,15 @@ def test_a_kind_of_one_word_is_looked_up(tmp_path):
     assert (finding.state, finding.affected.objects[0].name) == ("Open", "plain")
 
 
+@pytest.mark.parametrize(
+    ("entry", "count"), [("Add MaxLength markers", 0), ("All fields are now immutable", 1)]
+)
+def test_new_limits_stand_only_for_an_entry_about_the_schema(tmp_path, entry, count):
+    limited = version()
+    limited["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]["size"]["maxLength"] = 9
+    assert Upgrade(tmp_path, breaking(entry), old=[crd()], new=[crd(limited)]).plan(STOCK).open == count
+
+
 def test_a_field_of_another_kind_is_not_meant(tmp_path):
     upgrade = Upgrade(
         tmp_path, breaking("Widget's `spec.legacy` is now ignored"), old=[crd(), crd(kind="Gear")]

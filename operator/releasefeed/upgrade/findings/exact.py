@@ -49,9 +49,8 @@ class ExactFindings:
         for mention in hop.exact:
             if (effect := _EFFECTS.get(mention.finding.change)) and not mention.finding.informational:
                 self._by_place.update({(effect, place): mention for place in _places(mention)})
-                for name in {
-                    each.name.lower() for each in mention.finding.subjects if each.type in _SETTINGS
-                }:
+                names = {each.name.lower() for each in mention.finding.subjects if each.type in _SETTINGS}
+                for name in sorted(names):
                     self._settings.setdefault(effect, []).append((re.sub(r"\W", "", name), mention))
                     self._by_spelling.update({(effect, each): mention for each in near_spellings(name)})
 
@@ -63,7 +62,7 @@ class ExactFindings:
         if not reading.complete or resolution.uncertain or resolution.unexplained:
             return []
         if reading.effect == Effect.RESTRICTS:
-            return [] if reading.names else self._limits
+            return self._limits if reading.about_shape and not reading.names else []
         effect = Effect.REMOVES if reading.effect == Effect.RENAMES else reading.effect
         found = [self._by_place.get((effect, _place_of(each))) for each in resolution.subjects]
         found += [self._misspelt(effect, name) for name in resolution.absent]
@@ -75,7 +74,8 @@ class ExactFindings:
         for name, mention in self._settings.get(reading.effect, [])[:_MOST_SETTINGS]:
             covered = [stem for stem in stems if len(stem) > 2 and stem in name]
             # Fewer words could be those of a feature, which may go with more than its flag.
-            is_spelt = len(covered) > 2 or (reading.effect == Effect.DEFAULTS and name in covered)
+            is_removal = len(covered) > 2 and reading.about_shape is not False
+            is_spelt = is_removal or (reading.effect == Effect.DEFAULTS and name in covered)
             if is_spelt and len(stems) - len(covered) <= _MOST_OTHER_WORDS:
                 return mention
         return None

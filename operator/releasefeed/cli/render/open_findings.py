@@ -106,6 +106,9 @@ def _adds_to_title(finding: FullFinding) -> bool:
 def _write_briefly(page: Page, finding: FullFinding, verbose: bool) -> None:
     labels = [_id(finding), "Requirement" if finding.type == FindingType.REQUIREMENT else finding.basis]
     labels += [finding.component] if _adds_to_title(finding) else []
+    # The entries that a move takes in are about single fields, so their links do not stand for it.
+    url = finding.url or next((each.url for each in finding.also if each.url and not is_move(finding)), "")
+    labels += [f"pull request {finding.pull_request}"] if finding.pull_request and not url else []
     has_more = finding.steps or long_evidence(finding) or is_move(finding)
     page.line(", ".join(labels) + ("; more under its hop" if has_more else ""))
     page.text(finding.why[0].upper() + finding.why[1:] if finding.why else "")
@@ -113,10 +116,8 @@ def _write_briefly(page: Page, finding: FullFinding, verbose: bool) -> None:
         page.text(finding.description if is_move(finding) else evidence_of(finding))
     if finding.affected and not is_move(finding):
         write_affected(page, finding.affected, None if verbose else _BRIEF_OBJECTS)
-    if url := next(filter(None, [finding.url, *(each.url for each in finding.also)]), None):
+    if url:
         page.link(url)
-    elif finding.pull_request:
-        page.line(f"Pull request {finding.pull_request}")
     for each in finding.also if verbose else []:
         page.bullet(
             f"Also told as {each.id}, {each.release}"

@@ -1,7 +1,9 @@
 """One hop in the order of the work: before the upgrade, the upgrade, and after it."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
+from releasefeed.api.affected import FieldMove
 from releasefeed.api.finding import Audience, Step, Timing
 from releasefeed.api.order import OrderStep
 from releasefeed.api.plan import Hop
@@ -83,14 +85,22 @@ def _write_move(page: Page, finding: FullFinding, verbose: bool) -> None:
         page.text(finding.description)
     page.line("Still written in the old version:")
     write_affected(page, finding.affected, None if verbose else _MOVED_OBJECTS, with_fields=verbose)
-    moves = finding.affected.moves or []
+    moves = sorted(finding.affected.moves or [], key=lambda move: move.kind)
     if moves:
         page.line("The fields that they set, and where those are now:")
-    for move in moves if verbose else moves[:_MOVED_FIELDS]:
-        now = "has another type" if move.to == move.from_ else f"is now `{move.to}`"
-        page.bullet(f"{move.kind} `{move.from_}` {now if move.to else 'has no known place'}")
+    for kind, listed in groupby(moves if verbose else moves[:_MOVED_FIELDS], lambda move: move.kind):
+        with page.item(kind):
+            for move in listed:
+                page.bullet(f"`{move.from_}` {_where_now(move)}")
     if len(moves) > _MOVED_FIELDS and not verbose:
         page.bullet(f"and {len(moves) - _MOVED_FIELDS} more, which `--verbose` lists")
+
+
+def _where_now(move: FieldMove) -> str:
+    if not move.to or move.to == move.from_:
+        return "has another type" if move.to else "has no known place"
+    parent, _, name = move.to.rpartition(".")
+    return f"is renamed `{name}`" if parent == move.from_.rpartition(".")[0] else f"is now `{move.to}`"
 
 
 def _write_instructions(page: Page, instructions: Sequence[Step]) -> None:

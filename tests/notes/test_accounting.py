@@ -30,6 +30,8 @@ def indented(text, by="    "):
         "## Breaking changes\n\n![the flags](https://docs.example/t.png)",
         "## Breaking changes\n\n```diff\n- legacy: true\n```",
         "## Breaking changes\n\n#12",
+        "## Upgrade notes\n\n![the steps](https://docs.example/t.png)",
+        '## Upgrade notes\n<img src="https://docs.example/t.png">',
         "## Upgrade notes\n\n```yaml\nauth: {mode: legacy}\n```",
         "## Breaking changes\n\n### TLS",
         "## Removed\n\n{{< include removals >}}",
@@ -155,12 +157,20 @@ def test_no_markup_turns_a_flagged_break_into_clear(flag, title, gap, body, fixe
         f"| Type | Change |\n|-|-|\n| Breaking | {CHANGE} |\n| Feature | Zones are new. |",
         f"## Potentially breaking for chart users\n\n- {CHANGE}",
         "- [BREAKING]: TLS",
+        f"## \uff22reaking\u2060 changes\n\n- {CHANGE}",
+        f"---\ntitle: Widget\nbreaking: true\nsummary: {CHANGE}\n---\n",
+        f"&lt;h2&gt;Breaking changes&lt;/h2&gt;&lt;ul&gt;&lt;li&gt;{CHANGE}&lt;/li&gt;&lt;/ul&gt;",
         f"## Break\xading changes\n\n- {CHANGE}",
         "(The `--legacy` flag has been removed.)",
     ],
 )
 def test_a_break_is_found_wherever_it_stands(notes):
     assert len(read(notes + FIXES).breaking_changes) == 1
+
+
+@pytest.mark.parametrize("field", ["breaking: false", "breaking_changes: []", "breaking:\nweight: 3"])
+def test_front_matter_that_denies_a_break_is_none(field):
+    assert read(f"---\ntitle: Widget\n{field}\n---\n{FIXES}").findings == []
 
 
 def test_a_pages_footer_is_read_if_it_flags_a_break():

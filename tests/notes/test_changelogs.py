@@ -41,6 +41,10 @@ def test_what_a_series_page_says_above_its_releases_comes_with_the_first(top):
     assert broken(f"{top}\n## v1.1.1\n- Fix a leak.\n## v1.1.0\n- Add zones.\n## v1.1.0-rc.0\n") == ["v1.1.0"]
 
 
+def test_an_unreleased_heading_between_releases_was_never_renamed():
+    assert broken(f"## v1.1.0\n- Fix a leak.\n## Unreleased\n{BREAK}{OLDER}") == ["v1.1.0"]
+
+
 def test_a_series_heading_ends_the_release_above_it():
     text = f"# 1.2\n## 1.2.0\n- Add racks.\n# 1.1\n{BREAK}## 1.1.1\n- Fix a leak.\n## 1.1.0\n- Add zones.\n"
     assert broken(text) == ["1.1.0"]

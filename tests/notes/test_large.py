@@ -67,7 +67,7 @@ def test_one_huge_entry_is_refused():
 
 
 def test_a_document_that_uses_up_its_processor_time_is_refused(monkeypatch):
-    monkeypatch.setattr(budget, "thread_time", itertools.count(step=4).__next__)
+    monkeypatch.setattr(budget, "thread_time", itertools.count(step=6).__next__)
     with pytest.raises(FeedError, match="processor time"):
         read_notes("## Fixes\n- A leak.\n" * 5, version="v1.0.0")
 

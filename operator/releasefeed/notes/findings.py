@@ -15,7 +15,6 @@ from releasefeed.notes.document.boilerplate import is_link
 from releasefeed.notes.document.budget import LONGEST_REMEMBERED, Meter
 from releasefeed.notes.document.entries import UNREAD_SECTION, Entries, Entry
 from releasefeed.notes.document.headings import FLAGGING, Role, is_bare_flag, role_of
-from releasefeed.notes.document.labels import label_of
 from releasefeed.notes.extract import details, identity
 from releasefeed.notes.extract.pull_requests import Repository
 from releasefeed.notes.extract.steps import steps_of
@@ -29,7 +28,9 @@ _REFERS_BACK = re.compile(
 _DECLARING = FLAGGING - {Role.REMOVED} | {Role.UPGRADE}
 
 
-def add_findings(release: Release, entries: Entries, repository: Repository, meter: Meter) -> None:
+def add_findings(
+    release: Release, entries: Entries, security_fixes: list[Entry], repository: Repository, meter: Meter
+) -> None:
     def read(entry: Entry) -> tuple[str, Finding]:
         meter.charge(findings=not entry.is_finding)
         words, finding = (_remembered if entry.block.size < LONGEST_REMEMBERED else _read)(entry, repository)
@@ -61,9 +62,7 @@ def add_findings(release: Release, entries: Entries, repository: Repository, met
             release.deprecations.append(_ruled(told, verdict.deprecation, declared or is_said))
         if verdict.migration:
             release.migrations.append(_migration(_ruled(told, verdict.migration, declared), entry))
-    fixes = [
-        read(entry)[1] for entry in entries.others if _is_security_fix(entry.block.text, entry.place.role)
-    ]
+    fixes = [read(entry)[1] for entry in security_fixes]
     for fix in [*(told for _, _, told in found if details.advisories_in(told.description)), *fixes]:
         fix.advisories, fix.subjects, fix.reading = details.advisories_in(fix.description), [], None
         fix.rule = "advisory" if fix.advisories else "security-section"
@@ -72,10 +71,6 @@ def add_findings(release: Release, entries: Entries, repository: Repository, met
         for migration in release.migrations:
             if migration.steps:
                 migration.addresses = migration.addresses or [release.breaking_changes[0].id]
-
-
-def _is_security_fix(text: str, role: Role) -> bool:
-    return Role.SECURITY in (role, label_of(text).role) or bool(details.advisories_in(text))
 
 
 def _ruled(finding: Finding, rule: str, declared: bool) -> Finding:

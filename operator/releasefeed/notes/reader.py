@@ -115,7 +115,7 @@ class _Notes:
         self.title, self.date = rendering.title, dates.front_matter_date(rendering.date)
         self._url, self._repository = inline.web_address(url), repository
         self._charged: set[Version] = set()
-        meter.charge()
+        meter.charge(is_last=True)
 
     def position(self, sections: list[Section]) -> Position:
         """Notes that are titled as an upgrade guide, or as a list of breaking changes, are read as one."""
@@ -154,12 +154,12 @@ class _Notes:
             reverts=reverts_in(prose.texts) or None if prose.containing("revert") else None,
         )
         fragments = (entry.block.html for entry in entries.findings[:20] + entries.others[:20])
-        add_findings(release, entries, repository_of(self._repository, self._url, fragments), meter)
-        release.changes, release.dependencies = other_changes(entries)
+        release.changes, release.dependencies, fixes = other_changes(entries)
+        add_findings(release, entries, fixes, repository_of(self._repository, self._url, fragments), meter)
         if not are_notes(blocks, entries):
             release.notes, release.changes = NotesState.MISSING, []
         links = (inline.first_link(title.html, self._url) for title in titles)
         pages = (link for link in links if link and not (self._url and "/compare/" in link))
         release.url = next(pages, self._url)
-        meter.charge()
+        meter.charge(is_last=True)
         return without_repeats(release)

@@ -23,6 +23,8 @@ _BLOCK_TAG = re.compile(
     r"|header|aside))\b([^<>]*+)>"
 )
 _ENTRIES = frozenset({"li", "p", "pre", "tr", "blockquote", "div", *(f"h{level}" for level in range(1, 7))})
+# Ends the HTML of a heading that a picture follows.
+PICTURE = "<picture>"
 _NEXT_ITEM = "\x02"
 _CELL = re.compile(r"<t[dh]\b[^<>]*+>")
 _CODE_BLOCK = re.compile(r"<code\b[^<>]*+>[^<\n]*+\n[^<]*+</code>")
@@ -162,6 +164,8 @@ class _BlockReader:
         top = self.stack[-1]
         for html in _LABELLED_LINE.split(content) if top.tag != "li" else [content]:
             if not (text := inline.words(html)):
+                if "<img" in html and top.blocks and top.blocks[-1].shape is Shape.HEADING:
+                    top.blocks[-1].html += PICTURE
                 continue
             if top.tag == "blockquote" and top.is_empty and _OPENS_WARNING.match(text):
                 top.alert = top.alert or self._quotes

@@ -1,6 +1,6 @@
 """What one document may cost. Past that it is refused, so that no feed's notes hold up the others."""
 
-from time import thread_time
+from time import monotonic, thread_time
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import MIB, NESTING_LEVELS, NOTES_ENTRIES
@@ -10,7 +10,7 @@ MOST_FINDINGS = NOTES_ENTRIES // 5
 # Nothing is charged while one entry is judged.
 LONGEST_ENTRY = MIB
 # Longer entries are not cached, so that no document leaves much behind.
-LONGEST_REMEMBERED = 3_000
+LONGEST_REMEMBERED = 1_500
 TOO_MANY = f"have more than {NOTES_ENTRIES:,} entries, or {MOST_FINDINGS:,} findings and releases"
 TOO_DEEP = f"nest lists, quotes or tags more than {NESTING_LEVELS} levels deep"
 
@@ -30,14 +30,17 @@ class Meter:
     """Charges one thread's work to a budget, which the releases of a changelog share."""
 
     def __init__(self, budget: Budget) -> None:
-        self._budget, self._since = budget, thread_time()
+        self._budget, self._since, self._looked = budget, thread_time(), monotonic()
 
-    def charge(self, *, entries: int = 0, findings: int = 0) -> None:
-        budget, since, self._since = self._budget, self._since, thread_time()
+    def charge(self, *, entries: int = 0, findings: int = 0, is_last: bool = False) -> None:
+        budget = self._budget
         budget.entries -= entries
         budget.findings -= findings
-        budget.seconds -= self._since - since
         if budget.entries < 0 or budget.findings < 0:
             raise too_large(TOO_MANY)
-        if budget.seconds < 0:
-            raise too_large("take more processor time to read than 10 s, and 3 s for each MiB")
+        # Asking for the thread's time is a system call, and the clock is none.
+        if is_last or monotonic() - self._looked > 0.1:
+            since, self._since, self._looked = self._since, thread_time(), monotonic()
+            budget.seconds -= self._since - since
+            if budget.seconds < 0:
+                raise too_large("take more processor time to read than 10 s, and 3 s for each MiB")

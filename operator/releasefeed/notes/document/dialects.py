@@ -136,8 +136,8 @@ _REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("<", r"<(?<!\\<)(?=\?|![A-Z\[]|(?:script|style|textarea)\b)", LESS_THAN),
     (
         "<",
-        r"\n[ \t]*+(?:</?(?:br|img|a|center|span|hr|[A-Z][a-z]\w*)\b[^<>\n]*+> *+)++(?=\n|$)",
-        "\n",
+        r"(\n[ \t]*+)(?:</?(?:br|img|a|center|span|hr|[A-Z][a-z]\w*)\b[^<>\n]*+> *+)++(?=\n|$)",
+        lambda line: f"\n{line[1]}![]()\n" if "<img" in line[0] else "\n",
     ),
     (
         "<",

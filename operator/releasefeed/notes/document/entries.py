@@ -22,7 +22,7 @@ from releasefeed.notes.classify.decision import (
     states_a_change,
 )
 from releasefeed.notes.document import boilerplate
-from releasefeed.notes.document.blocks import Block, Shape
+from releasefeed.notes.document.blocks import PICTURE, Block, Shape
 from releasefeed.notes.document.boilerplate import Boilerplate
 from releasefeed.notes.document.budget import LONGEST_ENTRY, LONGEST_REMEMBERED, Meter, too_large
 from releasefeed.notes.document.headings import (
@@ -88,15 +88,21 @@ class Entries:
             blocks = with_procedures(blocks, title)
         lists = place.role in FLAGGING and any(b.shape in (Shape.ITEM, Shape.HEADING) for b in blocks)
         in_table = place.role is Role.DEPENDENCIES
-        item = Shape.ITEM
+        item, keeps_others = Shape.ITEM, place.role is not Role.FURNITURE
         for count, block in enumerate(blocks, 1):
-            if in_table and not block.children and (line := from_table(block.text[:500], place.sub_role)):
-                self.dependencies[id(block)] = line
-                continue
-            if count % 100 == 0:
+            if not count % 256:
                 self._meter.charge()
-            if block.shape is item:
-                self._entry(block, place)
+            is_line = not block.children and len(block.html) < LONGEST_REMEMBERED
+            if in_table and is_line and (line := from_table(block.text, place.sub_role)):
+                self.dependencies[id(block)] = line
+            elif (
+                block.shape is item
+                and is_line
+                and keeps_others
+                and not (block.alert or '="#' in block.html)
+                and _is_ordinary(block.text, block.number, place)
+            ):
+                self.others.append(Entry(block, place))
             elif lists and not block.children and boilerplate.introduces(block):
                 self._announcements.append(Entry(block, place))
             elif block.shape is Shape.HEADING:
@@ -107,13 +113,11 @@ class Entries:
     def _section(self, title: Block, place: Position, *, is_new: bool) -> None:
         before = self._accounted_for(place)
         self._visit_all(title.children, place, title.text)
-        is_flagged_section, is_empty = (
-            place.role in _MUST_BE_ACCOUNTED_FOR,
-            self._accounted_for(place) == before,
-        )
-        if is_flagged_section or (is_empty and place.role is Role.UPGRADE):
+        is_due, is_empty = place.role in _MUST_BE_ACCOUNTED_FOR, self._accounted_for(place) == before
+        if is_due or (is_empty and place.role is Role.UPGRADE):
             code = [child for child in title.children if child.shape is Shape.CODE]
-            if (is_flagged_section and is_new and is_empty) or (code and not is_procedure(code)):
+            says_nothing = is_empty and ((is_due and is_new) or title.html.endswith(PICTURE))
+            if says_nothing or (code and not is_procedure(code)):
                 unread = replace(title, shape=Shape.HEADING, children=code or title.children)
                 self._add(unread, place, Classification(UNREAD_SECTION, declared=True))
 
@@ -192,7 +196,15 @@ def _judged(entry: Block, place: Position) -> Classification | None:
 
 
 # A release repeats most entries of its prereleases.
-_remembered = lru_cache(maxsize=4096)(judge)
+_remembered = lru_cache(maxsize=2048)(judge)
+
+
+@lru_cache(maxsize=8192)
+def _is_ordinary(text: str, number: int, place: Position) -> bool:
+    """True for a one-line item that is a change and no finding, as nine entries in ten are."""
+    line = Block(Shape.ITEM, "", text, number=number)
+    is_special = place.role in FLAGGING or is_bare_flag(text) or boilerplate.kind_of(line, place.role)
+    return not (is_special or judge(line, place))
 
 
 def _under(role: Role, title: str, place: Position) -> Position:

@@ -148,6 +148,7 @@ _PART = re.compile(
     r"|resolution|old|new|previous(?:ly)?|now|from|to|usage|notes?|references?"
     r"|actions? (?:required|needed)|required actions?)(?: behaviou?r| configuration)?"
 )
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _LONGEST_TITLE = 120
 
 
@@ -189,4 +190,4 @@ def _role_of(title: str) -> Role | None:
 
 @lru_cache(maxsize=2048)
 def _plain(title: str) -> str:
-    return " ".join(_WORD.findall(_NOISE.sub(" ", title.lower())))
+    return " ".join(_WORD.findall(_NOISE.sub(" ", title.translate(_FULL_WIDTH).lower())))

@@ -18,7 +18,15 @@ from releasefeed.notes.document.budget import TOO_DEEP, too_large
 from releasefeed.notes.document.headings import SIGN
 
 _OPTIONS = pyromark.Options.ENABLE_GFM | pyromark.Options.ENABLE_TABLES
-_INVISIBLE = dict.fromkeys("\ufeff\u200b\xad", "") | {"\xa0": " ", "\r\n": "\n", "\r": "\n", "\u2028": "\n"}
+_FORMAT_CHARACTERS = dict.fromkeys("\ufeff\u200b\u200c\u200e\u200f\u2060\xad", "")
+_INVISIBLE = _FORMAT_CHARACTERS | {"\xa0": " ", "\r\n": "\n", "\r": "\n", "\u2028": "\n"}
+# As in an Atom feed.
+_ESCAPED_END = re.compile(r"&lt;/(?:h[1-6]|li)&gt;")
+_ESCAPED_TAG = re.compile(r"&lt;(/?(?:h[1-6]|[uo]l|li|p|strong|b|code|em)\b(?:[^&<>]|&quot;){0,200}+)&gt;")
+_FLAG_FIELD = re.compile(
+    r"(?im)^(?:\w{0,9}breaking|action.?required)[\w-]*+ ?[:=] *+"
+    r"""(?!["'\[ ]*+(?:false|no|0|\]))(?:\S|\n *- )"""
+)
 _FRONT_MATTER = re.compile(
     r"\s*+(---|\+\+\+) *\n(?=(?:#.*\n){0,9}[\w-]+ ?[:=])((?:.*\n){1,100}?)\1 *(?:\n|$)"
 )
@@ -50,15 +58,20 @@ class Rendering(NamedTuple):
 def render(text: str) -> Rendering:
     if len(text) > NOTES_BYTES or len(text.encode(errors="replace")) > NOTES_BYTES:
         raise too_large(f"are larger than {NOTES_BYTES // MIB} MiB")
-    for character, replacement in _INVISIBLE.items():
-        text = text.replace(character, replacement)
-    text = text if text.replace("\n", " ").isprintable() else printable(text)
+    if not text.replace("\n", " ").isprintable():
+        for character, replacement in _INVISIBLE.items():
+            text = text.replace(character, replacement)
+        text = printable(text)
+    if "&" in text and _ESCAPED_END.search(text):
+        text = _ESCAPED_TAG.sub(r"<\1>", text)
     if _PAGE.match(text) or (_FRAGMENT.match(text) and not _MARKDOWN_LINE.search(text)):
         return Rendering([_CODE.sub(_code_or_prose, html.from_page(text))])
     fields = {}
     if front_matter := _FRONT_MATTER.match(text):
         fields = {name.lower(): value for name, value in _FIELD.findall(front_matter[2])}
         text = text[front_matter.end() :]
+        if _FLAG_FIELD.search(front_matter[2]):
+            text = f"> [!WARNING]\n> BREAKING: {'; '.join(front_matter[2].splitlines())}\n\n{text}"
     if text.lstrip("\n").startswith((" ", "\t")):
         text = textwrap.dedent(text)
     chunks = fences.chunks(dialects.from_plain_text(f"\n{text}\n"), dialects.to_markdown)

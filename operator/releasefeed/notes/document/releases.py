@@ -184,18 +184,18 @@ def _release_starts(blocks: list[Block], headings: dict[int, Block]) -> _Starts:
 
 def _with_unreleased(starts: _Starts, headings: dict[int, Block]) -> _Starts:
     """A "TBD" that nobody filled in is out once a later release of its line is. An "Unreleased" heading below
-    a release, as in a changelog kept oldest first, ends that release."""
+    all releases, as in a changelog kept oldest first, ends the last. Between two, it was never renamed."""
     highest: dict[tuple[str, Series | None], Version] = {}
     for found in sorted((each for each in starts.values() if not each.unreleased), key=lambda h: h.version):
         highest[found.prefix, None] = highest[found.prefix, found.version.series] = found.version
     settled: _Starts = {}
-    last = None
+    last, final = None, max(starts, default=0)
     for index, block in headings.items():
         if own := starts.get(index):
             latest = highest.get((own.prefix, own.version.series if own.version.is_patch else None))
             is_out = own.unreleased and latest and latest > own.version
             settled[index] = last = own._replace(unreleased=False) if is_out else own
-        elif last and "unreleased" in block.text.lower() and is_unreleased(block.text):
+        elif last and index > final and "unreleased" in block.text.lower() and is_unreleased(block.text):
             settled[index] = last._replace(unreleased=True)
     return settled
 

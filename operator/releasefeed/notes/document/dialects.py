@@ -63,7 +63,7 @@ def from_plain_text(text: str) -> str:
 
 def to_markdown(text: str) -> str:
     """For text outside fences."""
-    cues = {*_LINE_START.findall(text), *(cue for cue in "{<\n" if cue in text)}
+    cues = {*_LINE_START.findall(text), *(cue for cue in ("{", "<", "<!--", "\n") if cue in text)}
     for cue, pattern, replacement in _REWRITES:
         if cue in cues:
             text = re.sub(pattern, replacement, text)
@@ -104,7 +104,7 @@ def _whole_box(box: re.Match[str]) -> str:
     return f"{box_start(box['kind'] + title, _title(title, title))}{textwrap.dedent(box['body'])}{BOX_END}"
 
 
-# A pattern is tried only where its cue starts a line. "{" and "<" may stand anywhere.
+# A pattern is tried only where its cue starts a line. Braces and tags may stand anywhere.
 _REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("#", r"(\n###{0,4}+)(?=[A-Za-z\[]|\d+\.\d)", r"\1 "),
     # Hugo and Jekyll. Other shortcodes than boxes and links hold no notes.
@@ -145,7 +145,7 @@ _REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         r"(?![ \t]*+[<>\n])",
         r"\1\n\n",
     ),
-    ("<", r"((?:^|\n) *+)(?:<!-- *+)++(?!.*-->)", r"\1"),
+    ("<!--", r"((?:^|\n) *+)(?:<!-- *+)++(?!.*-->)", r"\1"),
     # A flag and one word, which would define a link.
     ("\n", r"\[(?i:breaking(?: change)?|action required)\](?=: *+[^\s/#]++ *+\n)", r"\\\g<0>"),
     # A label right below an entry, which would continue it.

@@ -119,7 +119,7 @@ def _is_predicate(parse: Parse, words: list[Word], at: int) -> bool:
         return at < 4 and (ends or " " in word.text) and (is_object or is_title)
     if word.form is Form.STATE:
         if word.verb in (Action.FAULT, Action.PROVIDE):
-            return said is Action.CHOOSE
+            return said is Action.CHOOSE and parse.base != "set"
         is_told = word.verb in (Action.CHANGE, Action.RESTRICT) or (not said and bool(parse.helpers))
         return (ends or is_told) and said in _PLAIN | {Action.CHANGE, Action.MOVE}
     if word.form is not Form.PAST or word.verb not in _PREDICATES:
@@ -161,7 +161,7 @@ def _demands(parse: Parse, marks: Marks, things: list[Thing]) -> bool:
 
 def _plain(parse: Parse, marks: Marks) -> Action:
     said, rest = parse.said, parse.rest
-    if said is None and Mark.ARROW in marks and Mark.NAME in marks:
+    if said is None and {Mark.ARROW, Mark.NAME} <= marks and Mark.VERSION_NUMBER not in marks:
         return Action.RENAME
     if Mark.CONTRAST in marks and said is not Action.FAULT:
         return Action.CHANGE if things_in(rest).count(Thing.FORM) > 1 else Action.SWAP

@@ -218,9 +218,8 @@ def _with_migration(
             return found._replace(migration=PROCEDURE, timing=_timing(block.text, section))
         if found.breaking:
             text = EntryText("\n".join(each.text for each in block.walk() if each.shape is not Shape.CODE))
-    if role in (Role.INTERNAL, Role.DOCUMENTATION, Role.UPCOMING) or (
-        can_wait and text.has(Mark.WILL, Mark.LAST)
-    ):
+    is_for_later = any(each.has(Mark.WILL, Mark.LAST) and not each.has(Mark.MUST) for each in text.clauses)
+    if role in (Role.INTERNAL, Role.DOCUMENTATION, Role.UPCOMING) or (can_wait and is_for_later):
         return found
     is_warning = _is_warning(block, role)
     least = (

@@ -41,7 +41,7 @@ class EntryText:
         if not any(each.action is Action.DEPRECATE or each.tense is Tense.LATER for each in self.clauses):
             return None
         done = (each for each in self.clauses if each.tense is not Tense.LATER)
-        gone = {tuple(each.parse.subject) for each in done if each.action is Action.REMOVE}
+        gone = {tuple(each.parse.subject) for each in done if each.action is Action.REMOVE or _is_unusable(each)}
         for sentence in self.sentences:
             opening = _opening(sentence)
             leaves = opening.action in _LEAVING and opening.mood is Mood.COMMAND
@@ -114,6 +114,11 @@ def _deprecates(clause: Clause) -> bool:
     return table.is_asserted(clause) and (
         clause.thing is not Thing.DATA or "maintenance" not in clause.sentence
     )
+
+
+def _is_unusable(clause: Clause) -> bool:
+    """ "It cannot be used", and no more."""
+    return clause.action is Action.REFUSE and clause.parse.base == "use" and not clause.parse.rest
 
 
 def _is_gone(deprecation: Clause, gone: set[tuple[Word, ...]]) -> bool:

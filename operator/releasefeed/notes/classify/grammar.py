@@ -214,7 +214,8 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
         is_phrase = last and last.verb and (last.form is Form.GERUND or last.verb.text == "used")
         seeming = last.words if last and is_phrase and clause.link is not top and not waiting else []
         found.append(last := clause)
-        while second := _second_clause(last, waiting or seeming, top):
+        opens = len(found) == 1 and clause.link is Link.PURPOSE
+        while second := _second_clause(last, waiting or seeming, top, opens=opens and last is clause):
             found.append(last := second)
     return found + ([Parse(top, waiting)] if waiting else [])
 
@@ -302,18 +303,27 @@ def _borrow(clause: Parse, other: Parse) -> None:
         clause.subject = other.subject[-30:]
 
 
-def _second_clause(clause: Parse, waiting: list[Word], top: Link) -> Parse | None:
+def _second_clause(clause: Parse, waiting: list[Word], top: Link, *, opens: bool) -> Parse | None:
     """Splits off a clause that no comma or conjunction announced: "users who set it | must unset it"."""
     rest = clause.rest
     for at, word in enumerate(rest):
         is_order = clause.link is not top and _is_order(rest, at)
         if is_order or (word.mark is not Mark.NOW and _is_helper(rest, at)):
-            start = at - has(rest[at - 1 : at], Mark.YOU, Mark.PRONOUN)
+            start = _subject_before(rest, at, is_due=opens and not waiting)
             has_subject = waiting or start < at or is_order or word.mark is Mark.PLEASE
             is_main = has_subject and clause.link is not top
+            at -= start < at and rest[at - 1].mark in _ADVERBS
             second = Parse.at(top if is_main else Link.RELATIVE, rest[start:], at - start)
             del rest[start:]
             if is_main:
                 second.subject[:0], waiting[:] = waiting[:], []
             return second
     return None
+
+
+def _subject_before(words: list[Word], at: int, *, is_due: bool) -> int:
+    """Where the subject of the helper at `at` starts. `is_due`: "To use it | the role must ..."."""
+    end = at - has(words[at - 1 : at], *_ADVERBS)
+    if has(words[end - 1 : end], Mark.YOU, Mark.PRONOUN):
+        return end - 1
+    return next((each for each in range(1, at) if is_due and words[each].mark is Mark.ARTICLE), at)

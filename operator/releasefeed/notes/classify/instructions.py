@@ -120,7 +120,7 @@ def _is_addressed(clause: Clause, task: Task | None, sentence: list[Clause], *, 
     if if_you or clause.has(Mark.YOUR, Mark.MANUALLY) or has(parse.subject, Mark.YOU):
         return not clause.has(Mark.CAN)
     if clause.mood is Mood.ADVICE:
-        return is_upkeep and (bool(parse.subject) or not is_first)
+        return is_upkeep and (bool(parse.subject) or not is_first or clause.has(Mark.FROM))
     is_at_run_time = clause.conditional and not has(parse.subject, Mark.IF)
     if not parse.subject or clause.words[0].base == "we" or is_at_run_time:
         return False

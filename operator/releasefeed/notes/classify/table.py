@@ -4,6 +4,7 @@ A cell is the least `certainty` that a clause with that action needs in that sec
 """
 
 from enum import IntEnum, auto
+from itertools import takewhile
 
 from releasefeed.notes.classify.actions import things_in
 from releasefeed.notes.classify.clauses import Clause, Link, Mood, Tense
@@ -199,7 +200,8 @@ def is_asserted(clause: Clause) -> bool:
 
 def is_of_tooling(clause: Clause) -> bool:
     """In "the flag and its docs", the docs are a second object."""
-    found = (at for at, word in enumerate(clause.words) if word.thing is Thing.TOOLING)
+    told = takewhile(lambda word: word.base not in ("due to", "because of"), clause.words)
+    found = (at for at, word in enumerate(told) if word.thing is Thing.TOOLING)
     return any(not has(clause.words[max(at - 2, 0) : at], Mark.AND) for at in found)
 
 
@@ -236,5 +238,5 @@ def concerns_users(clause: Clause) -> bool:
         return is_now and (clause.has(Mark.NAME) or action is Action.DEFAULT)
     elif action is not Action.CEASE and (clause.has(Mark.NO_LONGER) or (is_now and thing in SETTINGS)):
         return True
-    is_relief = thing is Thing.BURDEN or has(head, Mark.NEEDLESS)
+    is_relief = (thing is Thing.BURDEN and Thing.DEFAULT not in things_in(head)) or has(head, Mark.NEEDLESS)
     return not (is_relief and (action in _EDITS or (clause.parse.base == "reject" and not subject)))

@@ -41,7 +41,9 @@ class EntryText:
         if not any(each.action is Action.DEPRECATE or each.tense is Tense.LATER for each in self.clauses):
             return None
         done = (each for each in self.clauses if each.tense is not Tense.LATER)
-        gone = {tuple(each.parse.subject) for each in done if each.action is Action.REMOVE or _is_unusable(each)}
+        gone = {
+            tuple(each.parse.subject) for each in done if each.action is Action.REMOVE or _is_unusable(each)
+        }
         for sentence in self.sentences:
             opening = _opening(sentence)
             leaves = opening.action in _LEAVING and opening.mood is Mood.COMMAND
@@ -108,7 +110,8 @@ def _only_instructs(clause: Clause, sentence: list[Clause], *, is_first: bool) -
 def _deprecates(clause: Clause) -> bool:
     if clause.action is not Action.DEPRECATE or clause.tense is Tense.EARLIER:
         return False
-    if table.is_of_tooling(clause) and (clause.thing is Thing.TOOLING or not clause.parse.subject):
+    is_stated = clause.parse.subject and clause.has(Mark.BE, Mark.WAS)
+    if table.is_of_tooling(clause) and not is_stated and clause.thing not in table.SETTINGS:
         return False
     # A node's maintenance mode is another thing than a feature's.
     return table.is_asserted(clause) and (
@@ -134,6 +137,6 @@ def _announces_a_break(clause: Clause) -> bool:
     if clause.tense is not Tense.LATER or clause.action not in ANNOUNCED or not table.concerns_users(clause):
         return False
     if Mark.LATER in clause.sentence_marks or clause.has(Mark.VERSION_NUMBER):
-        return True
+        return clause.action is not Action.CHANGE or not clause.has(Mark.MAY)
     is_plain = clause.link is Link.MAIN and clause.has(Mark.WILL) and not has(clause.parse.rest, Mark.FROM)
     return is_plain and table.certainty(clause) > 1

@@ -182,7 +182,9 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
         if has(cut, Mark.STOP):
             found += [Parse(top, waiting)] if waiting else []
             waiting, last = [], None
-        at = _verb_group(body, cut[-1].mark)
+        # "The old and unset values are gone" has no order to unset.
+        is_subject = has(cut, Mark.AND) and has(waiting[:1], Mark.ARTICLE) and has(body, Mark.BE)
+        at = _verb_group(body, cut[-1].mark, may_lead=not is_subject)
         if at is None:
             joins = last.rest if last and not waiting and not has(body[:1], Mark.YOU) else waiting
             joins += [word for word in cut if word.mark is not Mark.STOP] + body
@@ -214,7 +216,7 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
         is_phrase = last and last.verb and (last.form is Form.GERUND or last.verb.text == "used")
         seeming = last.words if last and is_phrase and clause.link is not top and not waiting else []
         found.append(last := clause)
-        opens = len(found) == 1 and clause.link is Link.PURPOSE
+        opens = len(found) == 1 and clause.link in (Link.PURPOSE, Link.CONDITION)
         while second := _second_clause(last, waiting or seeming, top, opens=opens and last is clause):
             found.append(last := second)
     return found + ([Parse(top, waiting)] if waiting else [])
@@ -239,11 +241,12 @@ def _tells_how(last: Parse, cut: list[Word]) -> bool:
     return is_bare and (cut[-1].mark is Mark.TO or cut[-1].text.startswith("the way"))
 
 
-def _verb_group(body: list[Word], opener: Mark | None) -> int | None:
+def _verb_group(body: list[Word], opener: Mark | None, *, may_lead: bool) -> int | None:
     """Where the verb, or the first of its helpers, stands."""
     start = next((at for at, word in enumerate(body) if word.mark not in _ADVERBS), 0)
     first, second = body[start], body[start + 1 : start + 2]
-    leads = _can_lead(first, second, opener)
+    is_a_noun = has(second, *PREPOSITIONS) and any(word.text == "requires" for word in body)
+    leads = may_lead and not is_a_noun and _can_lead(first, second, opener)
     is_title = first.form is Form.BASE or first.verb in (Action.FIX, Action.ADD)
     has_object = has(second, Mark.ARTICLE) and first.form is not Form.GERUND
     if first.mark in _AUXILIARIES or (leads and (has_object or (is_title and not first.thing))):
@@ -309,7 +312,7 @@ def _second_clause(clause: Parse, waiting: list[Word], top: Link, *, opens: bool
     for at, word in enumerate(rest):
         is_order = clause.link is not top and _is_order(rest, at)
         if is_order or (word.mark is not Mark.NOW and _is_helper(rest, at)):
-            start = _subject_before(rest, at, is_due=opens and not waiting)
+            start = _subject_before(rest, at, is_due=opens and not (waiting or is_order))
             has_subject = waiting or start < at or is_order or word.mark is Mark.PLEASE
             is_main = has_subject and clause.link is not top
             at -= start < at and rest[at - 1].mark in _ADVERBS
@@ -326,4 +329,5 @@ def _subject_before(words: list[Word], at: int, *, is_due: bool) -> int:
     end = at - has(words[at - 1 : at], *_ADVERBS)
     if has(words[end - 1 : end], Mark.YOU, Mark.PRONOUN):
         return end - 1
-    return next((each for each in range(1, at) if is_due and words[each].mark is Mark.ARTICLE), at)
+    articles = (each for each in reversed(range(at)) if is_due and words[each].mark is Mark.ARTICLE)
+    return next((each for each in articles if not has(words[each - 1 : each], *PREPOSITIONS)), at)

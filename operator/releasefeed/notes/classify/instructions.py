@@ -61,7 +61,11 @@ def force_of(clause: Clause, sentence: list[Clause], *, is_first: bool) -> Force
         return Force.NONE
     marks, task = clause.sentence_marks, _task(clause)
     is_duty = clause.mood in (Mood.DUTY, Mood.ADVICE) or (task and clause.parse.said is Action.REQUIRE)
-    is_order = _is_order(clause) and bool(task or is_guide) and len(clause.words) > 1
+    is_order = (
+        _is_order(clause)
+        and bool(task or is_guide)
+        and (len(clause.words) > 1 or clause.parse.base == "ensure")
+    )
     is_offer = clause.mood is Mood.ABILITY
     if not (is_duty or is_order or is_offer or is_guide) or _asks_for_nothing(clause):
         return Force.NONE
@@ -88,7 +92,7 @@ def force_of(clause: Clause, sentence: list[Clause], *, is_first: bool) -> Force
     if is_offer:
         if task is Task.UPKEEP and clause.thing is Thing.KIND:
             return Force.ADDRESSED
-        is_implied = bool(task and marks & {Mark.YOU, Mark.WITH, Mark.INSTEAD}) and not (
+        is_implied = bool(task and marks & {Mark.YOU, Mark.WITH, Mark.INSTEAD, *AROUND_UPGRADE}) and not (
             is_first or Mark.WILL in marks
         )
     elif _is_addressed(clause, task, sentence, is_first=is_title or (is_first and not is_order)):
@@ -156,7 +160,9 @@ def _task(clause: Clause) -> Task | None:
         return Task.USAGE if you_must and not parse.base else parse.verb.task
     near = parse.subject + parse.rest[:3]
     verbs = parse.rest if has(parse.rest, Mark.BE) else [w for w in parse.rest[:2] if w.form is Form.GERUND]
-    is_work = has(near, Mark.MANUALLY) or any(word.text in ("migration", "change") for word in near)
+    is_work = has(near, Mark.MANUALLY) or any(
+        word.text in ("migration", "change", "changes") for word in near
+    )
     if is_work or any(word.task is Task.UPKEEP for word in verbs):
         return Task.UPKEEP
     return Task.REVIEW if Thing.PERMISSION in things_in(clause.words) else None
@@ -169,7 +175,9 @@ def _asks_for_nothing(clause: Clause) -> bool:
     if not is_told or is_of_tooling or clause.has(Mark.NO_LONGER) or clause.tense is Tense.LATER:
         return True
     if clause.negated:
-        return not clause.has(Mark.SHOULD) and not (_is_order(clause) and clause.parse.base == "upgrade")
+        return not clause.has(Mark.SHOULD, Mark.PLEASE) and not (
+            _is_order(clause) and clause.parse.base == "upgrade"
+        )
     is_upgrade = clause.parse.base in ("upgrade", "update") and clause.parse.form is not Form.PAST
     return is_upgrade and _is_to_upgrade(clause) and not _is_in_an_order(clause)
 

@@ -157,6 +157,7 @@ def test_no_markup_turns_a_flagged_break_into_clear(flag, title, gap, body, fixe
         f"| Type | Change |\n|-|-|\n| Breaking | {CHANGE} |\n| Feature | Zones are new. |",
         f"## Potentially breaking for chart users\n\n- {CHANGE}",
         "- [BREAKING]: TLS",
+        f"Breaking changes\n-{CHANGE}",
         f"## \uff22reaking\u2060 changes\n\n- {CHANGE}",
         f"---\ntitle: Widget\nbreaking: true\nsummary: {CHANGE}\n---\n",
         f"&lt;h2&gt;Breaking changes&lt;/h2&gt;&lt;ul&gt;&lt;li&gt;{CHANGE}&lt;/li&gt;&lt;/ul&gt;",

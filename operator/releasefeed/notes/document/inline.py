@@ -14,7 +14,7 @@ _FLAG_BADGE = re.compile(r'<img (?=[^<>]{0,500}?alt="(?i:breaking(?:[ -]change)?
 _BOLD_TITLE = re.compile(
     r"<strong>((?:[^<]|</?code>){1,200}+)(?<![.:!?])</strong>\n\s*+(?=[A-Z]|<code|<strong)"
 )
-_PLAIN_TITLE = re.compile(r"\s*+((?:[^:\n]{0,40}?(?i:breaking|required))[^:.\n]{0,30}+)\n\s*+(?=[A-Z<])")
+_PLAIN_TITLE = re.compile(r"\s*+((?:[^:\n]{0,40}?(?i:breaking|required))[^:.\n]{0,30}+)\n\s*+(?=[A-Z<*•-])")
 _LINK = re.compile(
     r'<a (?:[^<>]*? )?href="([^"<>\s]++)"[^<>]*+>((?:[^<]++|<(?!/?a\b))*+)'
     r"""|<code\b[^<>]*+>[^<]*+|<img\b[^<>]*+>|(https?://[^\s<>"')\]]++)"""

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hack.bench import live, offline, order, whole_cluster
+from hack.bench import live, offline, order, pull_request, whole_cluster
 from hack.bench.inputs import Inputs
 from hack.bench.measuring import Report
 from hack.testbed import REPOSITORY
@@ -15,7 +15,7 @@ from hack.testbed import REPOSITORY
 PARTS = {
     part.__name__: part
     for part in (
-        *(offline.parse, offline.diff, offline.plan, order.order),
+        *(offline.parse, offline.diff, offline.plan, pull_request.git_diff, order.order),
         *(live.first_sync, live.impact, live.browsing, whole_cluster.plan_all),
         *(live.growth, live.freshness, live.costly_feeds, live.large_crds, live.failover),
     )

@@ -20,15 +20,23 @@ class Inputs:
         if not self.is_real:
             return {"generated bundles of 3 MB": self.generated_bundles(3)[:2]}
         core, azure = (
-            self.corpus / "crds" / "cluster-api",
-            self.corpus / "crds" / "cluster-api-provider-azure",
+            self.corpus / "upgrades" / name / "components"
+            for name in ("cluster-api", "cluster-api-provider-azure")
         )
+        pair = core / "v1.12.0.yaml", core / "v1.13.0.yaml"
         return {
+            "Azure provider v1.16 and v1.17": (azure / "v1.16.0.yaml", azure / "v1.17.0.yaml"),
             "Cluster API v1.10 and v1.11": (core / "v1.10.0.yaml", core / "v1.11.0.yaml"),
-            "Cluster API v1.12 and v1.13": (core / "v1.12.0.yaml", core / "v1.13.0.yaml"),
-            "Cluster API v1.7 and v1.10": (core / "v1.7.0.yaml", core / "v1.10.0.yaml"),
-            "small: Azure provider v1.16 and v1.17": (azure / "v1.16.0.yaml", azure / "v1.17.0.yaml"),
+            "Cluster API v1.12 and v1.13": pair,
+            "the same as three providers": (self._as_several(pair[0], 3), self._as_several(pair[1], 3)),
         }
+
+    def _as_several(self, manifest: Path, count: int) -> Path:
+        """Each copy has API groups and workloads of its own."""
+        text, copies = manifest.read_text(), self.scratch / f"several-{manifest.name}"
+        renamed = (text.replace("x-k8s.io", f"p{n}.example").replace("capi-", f"p{n}-") for n in range(count))
+        copies.write_text("\n---\n".join(renamed))
+        return copies
 
     def generated_bundles(self, megabytes: int):
         folder = self.scratch / f"bundles-{megabytes}"

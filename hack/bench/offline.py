@@ -15,6 +15,7 @@ _LOAD = """
 import sys, yaml
 print([sum(1 for _ in yaml.load_all(open(path, "rb"), yaml.CSafeLoader)) for path in sys.argv[1:]])
 """
+_LARGE_BYTES = 10_000_000
 _LINEAR = 1.25  # how much more than ten times as long ten times the input may take
 
 
@@ -43,14 +44,17 @@ def diff(inputs: Inputs, report: Report) -> None:
             [RELEASEFEED, "diff", *pair, "-o", "json"], [sys.executable, "-c", _LOAD, *pair]
         )
         assert any(ours.json().values())
-        report.ratio(name, ours, theirs, *(() if name.startswith("small") else (2, 5)))
+        is_large = sum(file.stat().st_size for file in pair) >= _LARGE_BYTES
+        report.ratio(name, ours, theirs, *((2, 5) if is_large else ()))
     timings = {}
     for megabytes in (6, 60):
         old, new, expected = inputs.generated_bundles(megabytes)
-        (timings[megabytes],) = side_by_side([RELEASEFEED, "diff", old, new, "-o", "json"], rounds=3)
+        timings[megabytes], theirs = side_by_side(
+            [RELEASEFEED, "diff", old, new, "-o", "json"], [sys.executable, "-c", _LOAD, old, new], rounds=3
+        )
         found = timings[megabytes].json()["breakingChanges"]
         assert {each["change"] for each in found} == set(expected)
-        report.fact(f"two generated bundles of {megabytes} MB", str(timings[megabytes]))
+        report.ratio(f"two generated bundles of {megabytes} MB", timings[megabytes], theirs, 2, 5)
     report.bound(
         "ten times the input", timings[60].seconds / timings[6].seconds, 10 * _LINEAR, "times as long"
     )

@@ -92,7 +92,7 @@ def _move_in_notes(
     releases: Collection[Release], start: Version, end: Version, preset: Preset
 ) -> tuple[str, str]:
     # Earlier series are not always at hand, and the answer must not depend on that.
-    bumps = [bump for bump in _bumps(releases, preset) if bump[0].series >= start.series]
+    bumps = _bumps([each for each in releases if start.series <= each.semver.series <= end.series], preset)
     before = _lineage(bumps, start)
     added = [bump for version, bump in _lineage(bumps, end) if version > start]
     if not added:

@@ -34,6 +34,11 @@ def only(findings):
         ("The `--old-auth` flag on all WID controllers is no longer supported", "widget-controller"),
         ("The `--old-auth` flag is gone. See the guide for details.", "widget-controller"),
         ("The `Zones` feature gate has been removed", "widget-controller"),
+        ("Remove the `--old-auth` command-line flag. It was deprecated in v0.5.", "widget-controller"),
+        ("`--old-auth` is gone. If you set it, remove it before upgrading.", "widget-controller"),
+        ("Rename the `legacy` parameter to `classic` to be consistent with other kinds", "old-style"),
+        ("Remove `spec.legacy` as it was never implemented", "old-style"),
+        ("Remove the `legacy` flag", "old-style"),
         ("Widget's `spec.legacy` is now ignored", "old-style"),
         ("API: Drop Widget.Spec.Legacy", "old-style"),
         ("`spec.legacy` is now immutable", "old-style"),
@@ -81,6 +86,14 @@ def test_an_entry_about_one_thing_hits_only_those_who_set_it(tmp_path, entry, hi
         "Bump controller-runtime to v0.22 and Ironic to 30.0",
         "Bump CAPI to v1.12.3 and the minimum version to 1.31",
         'Do not allow `""` anywhere',
+        "Move the images to registry.k8s.io/widget",
+        "CRDs are using `apiextensions.k8s.io/v1`",
+        "Move the load balancer to internal subnets",
+        "Remove `spec.legacy` to always encrypt disks",
+        "Remove `spec.legacy` to align with upstream and encrypt all disks",
+        "Remove `--old-auth`. If you use tokens, they expire.",
+        "`spec.size` now defaults to `m`. If you set it, your disks shrink.",
+        "Bump CAPI to v1.12.3 and Kubernetes to v1.31",
         "Switch to `spec.diskType`",
         "Widgets without `legacy` now get a second disk",
         "Widgets that set `legacy` keep their disks, and all others lose them",
@@ -114,6 +127,9 @@ def test_what_no_lookup_settles_stays_open(tmp_path, entry):
         ("Make `spec.size` a pointer", "Developers"),
         ("util: Improve logging in predicates", "Developers"),
         ("Remove the deprecated ShouldSkipChecks", "Developers"),
+        ("Package `wal` was moved to `storage/wal`", "Developers"),
+        ("Move the controllers to internal (#4)", "Developers"),
+        ("Bump CAPI to v1.12.3 and Kubernetes to v0.34", "Developers"),
         ("Move the webhooks out of the api folder", "Developers"),
         ("widgetctl: Remove the `--wide` flag", "CommandLine"),
         ("The `widgetctl plan` command has been removed", "CommandLine"),
@@ -181,6 +197,15 @@ def test_new_limits_stand_only_for_an_entry_about_the_schema(tmp_path, entry, co
     limited = version()
     limited["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]["size"]["maxLength"] = 9
     assert Upgrade(tmp_path, breaking(entry), old=[crd()], new=[crd(limited)]).plan(STOCK).open == count
+
+
+@pytest.mark.parametrize(
+    "entry", ["Drop the v1alpha1 API types", "Remove v1alpha1 and its conversion webhooks"]
+)
+def test_a_versions_code_goes_with_it(tmp_path, entry):
+    old = crd(version("v1alpha1", storage=False), version())
+    finding = only(Upgrade(tmp_path, breaking(entry), old=[old], new=[crd()]).findings(STOCK))
+    assert (finding.change, len(finding.also)) == ("VersionRemoved", 1)
 
 
 def test_a_field_of_another_kind_is_not_meant(tmp_path):

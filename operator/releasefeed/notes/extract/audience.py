@@ -19,7 +19,7 @@ _SAID_FOR_IMPORTERS = re.compile(
 )
 _CODE_SCOPE = re.compile(r"(?i)utils?|pkg|hack|devtools|go (?:api|library|sdk|version)")
 _GO_LIBRARY = re.compile(
-    r"(?i)\b(?:controller[- ](?:runtime|tools|gen)|client-go|apimachinery|k8s\.io/\S"
+    r"(?i)\b(?:controller[- ](?:runtime|tools|gen)|client-go|apimachinery|(?<![\w.])k8s\.io/\S"
     r"|go(?:lang)? (?:version|to|v?1\.))"
 )
 _GO_TYPE = re.compile(
@@ -33,6 +33,7 @@ _WRITTEN_FORM = re.compile(
 _GO_CODE = re.compile(
     r"\bfuncs?\b|\bconst(?:ant)?s?\b|\bgodoc\b|\bgoroutine|\bpkg\b|\butils?/|\bimport paths?\b|\bgo\.mod\b"
     r"|\./api\b|\bapis?`? (?:folder|directory|module)\b|\b(?:Go |sub-?)modules?\b"
+    r"|^Packages? `|\b[Uu]nexport|\b(?:to|into|under) `?internal(?:/|`| packages?\b|\W*(?:#|$))"
     r"|(?:\b(?:Go|APIs?|apis?|v\d\w+|conditions?)|`) packages?\b"
 )
 _GO_IDENTIFIER = re.compile(
@@ -45,6 +46,7 @@ _TOOL = re.compile(r"(?i)(?!kube|etcd|sys|cri|journal)[a-z0-9]{2,20}(?:ctl|adm)"
 _REACHES_THE_CLUSTER = re.compile(r"(?is)^(?=.*upgrad).*\b(?:need|requir|fail|must)|\bIAM\b|cloudformation")
 _SCHEMA_RULE = re.compile(
     r"(?i)\bmarkers?\b|\b(?:min|max)(?:imum=|items|length|properties)|\bCRD validation|\bour CRDs\b"
+    r"|\b(?:schema|API|CEL) validations? (?:rules )?(?:to|for|in) (?:the )?\S+ CRDs?\b"
 )
 _EMPTY_VALUE = re.compile(r"""(?:allow|accept)s? `?(?:""|0|\{\}|\[\])`? """)
 _SHAPE = re.compile(
@@ -109,6 +111,8 @@ def _only_bumps_libraries(reading: Reading, text: str, words: list[Word]) -> boo
         "k8s",
         *dependency_names("core"),
     }
+    if re.search(r"Kubernetes (?:\w+ ){0,2}v0\.", text):
+        products.discard("kubernetes")  # Its Go modules have versions of their own.
     is_minimum = any(word.thing is Thing.MINIMUM for word in words) and " Go " not in text
     return not (products or is_minimum) and all(word.verb in _BUMPING or word.thing for word in words)
 

@@ -21,7 +21,10 @@ _SMALL_WORD = re.compile(
     r"(?i)[()\[\]+]|in|on|at|for|of|as of|starting.*|also|all|both|(?:please )?note that|unused|unnecessary"
     r"|redundant|(?:complete|entire|ful|final|permanent|official)ly"
 )
-_WHERE = re.compile(r"(?i)controllers?|manager|feature|cli|core|options?|settings?|use|resources?|following")
+_WHERE = re.compile(
+    r"(?i)controllers?|manager|feature|cli|core|options?|settings?|use|resources?|following"
+    r"|param(?:eter)?s?|group|command[- ]line|cli-flags?|binary"
+)
 _VERBS = {
     Effect.REMOVES: {Action.REMOVE, Action.IGNORE, Action.DEPRECATE, Action.PROVIDE, Action.REPLACE},
     Effect.RENAMES: {Action.RENAME, Action.REPLACE, Action.MOVE},
@@ -41,10 +44,21 @@ _WORDS = {
     Effect.RESTRICTS: re.compile(r"(?i)immutable|ma[kd]e"),
     Effect.ANNOUNCES: re.compile(r"(?i)will|future|next \w+|release|soon|.*removal"),
 }
+_API_VERSION = re.compile(r"(?:\S+/)?v\d+(?:alpha|beta)\d+")
+_PART_OF_A_VERSION = re.compile(r"types?|conversions?|webhooks?|packages?|code")
 _PROPER_NOUN = re.compile(r"(?!GA$|Beta$)[A-Z][A-Za-z0-9]+(?:'s)?")
 _OTHER_PROGRAM = re.compile(r"(?i)\b(?:kube(?:let|adm|-)|etcd|containerd|helm|chart|templates?)\b")
-_POINTER = re.compile(
+# A later sentence that points elsewhere, gives history, or tells those who set the thing what to do.
+_ASIDE = re.compile(
     r"(?i)(?:please )?(?:see|refer to|for (?:more )?(?:details|information))\b[^.;]{0,100}\.?"
+    r"|(?:it|they|this \w+|these \w+) (?:was|were|has been|have been) (?:deprecated|unused)[\w .]{0,30}"
+    r"|(?:if you|users (?:who|that))(?: are| still)* (?:use|using|set|setting|pass|passing) "
+    r"(?:it|them|th(?:is|ese) (?:flag|field|gate|option)s?),? [^,;]{0,100}"
+)
+_MOTIVE = re.compile(
+    r"(?i),? (?:to (?:reflect|be consistent with|align with|avoid confusion|match (?:with )?(?:the )?nam)"
+    r"|for consistency|(?:as|because|since) (?:it|they) (?:is|are|was|were) (?:never (?:used|implemented)|unused|not used))"
+    r"(?:(?! and | so )[^,;.\n]){0,100}(?=\.?$|\.\s)"
 )
 _LIMITING = re.compile(
     r"(?i)(?:(?:if|when) you (?:use|set)|(?:\w+ )?(?!stops)\w+s (?:using|(?:that|who) (?:use|set))) "
@@ -55,6 +69,11 @@ _GOES_ON = re.compile(r"If you|They\b|Their\b")
 
 def sentences_of(clauses: list[Clause]) -> list[str]:
     return list(dict.fromkeys(clause.sentence for clause in clauses))
+
+
+def without_motives(text: str) -> str:
+    """Less "to be consistent with..." and the like, which say why and not what."""
+    return _MOTIVE.sub("", text)
 
 
 def without_asides(clauses: list[Clause]) -> list[Clause]:
@@ -71,6 +90,8 @@ def says_no_more(words: list[Word], clauses: list[Clause], effect: Effect) -> bo
     verbs, own_words = _VERBS.get(effect, ()), _WORDS.get(effect)
     if own_words is None or (effect == Effect.RENAMES and all(name.slot is Slot.TARGET for name in names)):
         return False
+    if names and all(_API_VERSION.fullmatch(name.text) for name in names):
+        words = [word for word in words if not _PART_OF_A_VERSION.fullmatch(word.text)]
     for word in words:
         is_known = word.verb in verbs or word.thing in _NOUNS or word.mark in (Mark.NAME, Mark.VERSION_NUMBER)
         if not (
@@ -129,6 +150,6 @@ def _is_aside(sentence: list[Clause]) -> bool:
     if all(is_glue(word) for clause in sentence for word in clause.words):
         return True  # Only a reference and its author.
     is_offer = first.mood is Mood.ABILITY and first.action is Action.PROVIDE and not first.negated
-    return bool(_POINTER.fullmatch(first.sentence)) or (
+    return bool(_ASIDE.fullmatch(first.sentence)) or (
         is_offer and len(sentence) == 1 and Mark.ONLY not in first.marks
     )

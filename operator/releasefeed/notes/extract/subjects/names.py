@@ -49,12 +49,9 @@ def _subject(name: Name, clause: Clause, to: str | None) -> Subject | None:
     text = name.text
     if (name.thing is Thing.GATE or text.startswith("--feature-gates=")) and (gate := _GATE.fullmatch(text)):
         return Subject(type=SubjectType.FEATURE_GATE, name=gate[1], to=to)
-    is_flag = name.thing is Thing.FLAG or (
-        "-" in text and any(word.thing is Thing.FLAG for word in clause.words)
-    )
-    if (flag := _FLAG.fullmatch(text)) and (
-        flag[1] or (is_flag and flag[2].islower() and "." not in flag[2])
-    ):
+    # A "flag" with no dash in its name may as well be a field.
+    is_flag = "-" in text and any(word.thing is Thing.FLAG for word in clause.words)
+    if (flag := _FLAG.fullmatch(text)) and (flag[1] or (is_flag and "." not in flag[2])):
         return Subject(type=SubjectType.FLAG, name=f"--{flag[2]}", to=to)
     spelt = (type_ for type_, pattern in _SPELLINGS.items() if pattern.fullmatch(text))
     type_ = next(spelt, None) or (_TYPES.get(name.thing) if name.thing and " " not in text else None)

@@ -38,6 +38,7 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 def add_reading(finding: Finding, text: str) -> None:
     """Sets `reading` and `subjects`, and narrows `audience`. `text` is all the entry's prose."""
     scopes, body = split_label(text[:REACH])
+    body = completeness.without_motives(body)
     label_says_more = any(scope.count(" ") > 1 for scope in scopes)
     clauses = clauses_in(body)
     if " " in finding.component and not (scopes or any(clause.parse.verb for clause in clauses)):
@@ -51,6 +52,12 @@ def add_reading(finding: Finding, text: str) -> None:
     effects = _effects(telling)
     effect = Effect.REVERTS if "revert" in text[:80].lower() else next(iter(effects), Effect.OTHER)
     subjects = subjects_by_name(telling, effect, finding.renames)
+    if (
+        said is not words
+        and effect in (Effect.DEFAULTS, Effect.REQUIRES)
+        and re.search(r"(?i)if you|users", body)
+    ):
+        said = words  # It speaks also of those who set the thing.
     is_plain = len(effects) == 1 and completeness.says_no_more(said, telling, effect)
     nouns = [noun for noun in completeness.proper_nouns(said) if noun not in scopes]
     # In "the EKS feature gate", it is a name after all.

@@ -94,6 +94,8 @@ def test_an_entry_about_one_thing_hits_only_those_who_set_it(tmp_path, entry, hi
         "Remove `--old-auth`. If you use tokens, they expire.",
         "`spec.size` now defaults to `m`. If you set it, your disks shrink.",
         "Bump CAPI to v1.12.3 and Kubernetes to v1.31",
+        "`spec.legacy` is no longer optional",
+        "`spec.legacy` is no longer provided",
         "Switch to `spec.diskType`",
         "Widgets without `legacy` now get a second disk",
         "Widgets that set `legacy` keep their disks, and all others lose them",

@@ -26,13 +26,17 @@ _WHERE = re.compile(
     r"|param(?:eter)?s?|group|command[- ]line|cli-flags?|binary"
 )
 _VERBS = {
-    Effect.REMOVES: {Action.REMOVE, Action.IGNORE, Action.DEPRECATE, Action.PROVIDE, Action.REPLACE},
+    Effect.REMOVES: {Action.REMOVE, Action.IGNORE, Action.DEPRECATE, Action.REPLACE},
     Effect.RENAMES: {Action.RENAME, Action.REPLACE, Action.MOVE},
     Effect.DEFAULTS: {Action.DEFAULT, Action.CHOOSE, Action.DISABLE, Action.ADJUST, Action.CHANGE},
     Effect.ANNOUNCES: {Action.DEPRECATE, Action.REMOVE, Action.CHOOSE},
 }
 _WORDS = {
-    Effect.REMOVES: re.compile(r"(?i)no longer|any ?more|stop(?:s|ped)?"),
+    # Not all that can cease: what is "no longer optional" or "provided" hits those who leave it out.
+    Effect.REMOVES: re.compile(
+        r"(?i)no longer|any ?more|stop(?:s|ped)?|available|valid|works?"
+        r"|(?:support|serv|accept|allow|recogni[sz]|honou?r|respect)(?:e?s?|ed|ing)"
+    ),
     Effect.RENAMES: re.compile(r"(?i)name"),
     Effect.DEFAULTS: re.compile(
         r"(?i).*default|true|false|(?:en|dis)abled?|promoted?|graduated?|set|off"
@@ -57,7 +61,8 @@ _ASIDE = re.compile(
 )
 _MOTIVE = re.compile(
     r"(?i),? (?:to (?:reflect|be consistent with|align with|avoid confusion|match (?:with )?(?:the )?nam)"
-    r"|for consistency|(?:as|because|since) (?:it|they) (?:is|are|was|were) (?:never (?:used|implemented)|unused|not used))"
+    r"|for consistency|(?:as|because|since) (?:it|they) (?:is|are|was|were) "
+    r"(?:never (?:used|implemented)|unused|not used))"
     r"(?:(?! and | so )[^,;.\n]){0,100}(?=\.?$|\.\s)"
 )
 _LIMITING = re.compile(

@@ -7,9 +7,10 @@ import threading
 import pytest
 import yaml
 
-from hack.testbed.feeds import findings_of
+from hack.testbed.feeds import findings_of, releasefeed
 from hack.testbed.forges import faults
 from hack.testbed.forges.server import Response
+from hack.testbed.processes import wait_until
 from hack.testbed.widget import FIX, GROUP, as_asset, crd_with_roles, install_crds, instance
 
 
@@ -49,6 +50,23 @@ def test_the_plan_names_the_object_that_is_hit_until_it_is_fixed(plane, new_feed
     assert feed.command("check").returncode == 0
     plane.apply(instance(old, namespace, "since-the-last-sync", spec={"role": "all"}))
     assert feed.command("check").returncode == 1
+
+
+def test_check_does_not_pass_when_its_own_look_is_forbidden(plane, new_feed, publish):
+    (old, spec), feed, namespace = publish(), new_feed(trusted=True), new_feed.namespace
+    plane.apply(instance(old, namespace, "east", spec={"role": "node"}))
+    feed.apply(spec).verdict("Clear")
+    plane.kubectl("-n", namespace, "create", "serviceaccount", "viewer")
+    readable = "releasefeeds.releasefeed.dev,providerreleases.releasefeed.dev,leases"
+    feed.kubectl("create", "role", namespace, "--verb=get,list", f"--resource={readable}")
+    feed.kubectl(
+        "create", "rolebinding", namespace, "--role", namespace, f"--serviceaccount={namespace}:viewer"
+    )
+    viewer = f"system:serviceaccount:{namespace}:viewer"
+    wait_until(lambda: plane.allows(viewer, "get", "releasefeeds.releasefeed.dev", feed.namespace))
+    kubeconfig = plane.kubeconfig_for(namespace, "viewer")
+    result = releasefeed("check", feed.name, "-n", feed.namespace, "--kubeconfig", kubeconfig)
+    assert (result.returncode, "forbidden" in result.stdout) == (1, True)
 
 
 def test_a_feed_outside_the_operators_namespace_sees_only_its_own_and_proves_nothing(plane, feed, publish):

@@ -192,7 +192,7 @@ class InstalledFrom(SpecModel):
         None, description="Deployment only: the container whose image tag is the version. Default: manager."
     )
     chart_version: bool = Field(
-        False, description="HelmRelease only: true reads the chart's version even where it has an appVersion."
+        False, description="HelmRelease and Application: true reads the chart's version, whatever runs."
     )
 
 

@@ -14,6 +14,7 @@ from releasefeed.manifests.reading import Manifests
 from releasefeed.pipeline.facts import with_manifests
 from releasefeed.upgrade.coverage import unstored
 from releasefeed.upgrade.inputs import Examine, PlanInputs
+from releasefeed.upgrade.route import route_of
 
 
 @dataclass(frozen=True)
@@ -58,3 +59,9 @@ def stated_version(spec: FeedSpec) -> Version | None:
 def with_target(spec: FeedSpec, target: Version | None) -> FeedSpec:
     upgrade = (spec.upgrade or UpgradeSpec()).model_copy(update={"target": target.text} if target else {})
     return spec.model_copy(update={"upgrade": upgrade})
+
+
+def unattended_hops(inputs: PlanInputs) -> list[tuple[Version, Version]]:
+    """Those whose manifests and bundled providers no operator sees to."""
+    route = route_of(inputs)
+    return [hop for hop in route.hops if hop not in (inputs.pending_hops or ())] if route else []

@@ -3,26 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import FeedSpec
-from releasefeed.api.order import JointPlan
-from releasefeed.api.plan import Unchecked, Verdict
+from releasefeed.api.plan import Unchecked
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Version
 from releasefeed.pipeline.bundled import BundledReader
 from releasefeed.pipeline.comparing import Pair, pairs_for_plan, record
 from releasefeed.pipeline.fetching import Fetched, fetch_releases
-from releasefeed.pipeline.inputs import ClusterView
+from releasefeed.pipeline.inputs import unattended_hops
 from releasefeed.pipeline.staleness import failing
 from releasefeed.sources.source import Source
 from releasefeed.upgrade.inputs import PlanInputs
-from releasefeed.upgrade.joint import plan_order
-from releasefeed.upgrade.order import find_order
-from releasefeed.upgrade.route import route_of
-
-AnyJointPlan = TypeVar("AnyJointPlan", bound=JointPlan)
 
 
 @dataclass
@@ -50,8 +43,7 @@ class SourceReading:
 
     def complete(self, inputs: PlanInputs, feeds: Sequence[FeedSpec]) -> None:
         """Compares the manifests and reads the bundled providers of each hop that no operator sees to."""
-        route = route_of(inputs)
-        hops = [hop for hop in route.hops if hop not in (inputs.pending_hops or ())] if route else []
+        hops = unattended_hops(inputs)
         releases = {release.semver: release for release in inputs.releases}
         if self.spec.crds:
             self._compare(releases, [Pair(*hop) for hop in hops])
@@ -88,23 +80,6 @@ class SourceReading:
         return fetched
 
 
-def plan_together(
-    feeds: Sequence[PlanInputs],
-    readings: Sequence[SourceReading],
-    view: ClusterView,
-    *,
-    beside: Sequence[FeedSpec] = (),
-    at_once: bool = False,
-) -> JointPlan:
-    """The order is settled first, since it decides whose manifests are compared."""
-    feeds = [view.applied_to(each) for each in feeds]
-    order = find_order(feeds)
-    feeds = [order.applied_to(each) for each in feeds]
-    for feed, reading in zip(feeds, readings, strict=True):
-        reading.complete(feed, [*(each.spec for each in readings if each is not reading), *beside])
-    return plan_order(feeds, order, at_once=at_once)
-
-
-def with_more_unchecked(plan: AnyJointPlan, unchecked: Sequence[Unchecked]) -> AnyJointPlan:
-    verdict = Verdict.worst([plan.verdict, *(Verdict.UNKNOWN for _ in unchecked)])
-    return plan.model_copy(update={"verdict": verdict, "unchecked": [*unchecked, *plan.unchecked]})
+def complete_among(readings: Sequence[SourceReading], beside: Sequence[FeedSpec], inputs: PlanInputs) -> None:
+    own = next(each for each in readings if each.name == inputs.name)
+    own.complete(inputs, [*(each.spec for each in readings if each is not own), *beside])

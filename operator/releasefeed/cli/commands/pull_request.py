@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.bumps import Bump, PullRequestPlan
@@ -22,12 +23,14 @@ from releasefeed.bumps.clusters import Move, clusters_of, left_behind
 from releasefeed.bumps.find import PinChange, PullRequest, RepositoryFeed, nearest, read_pull_request
 from releasefeed.bumps.git import GitDiff
 from releasefeed.bumps.pins import Pin
+from releasefeed.cli.sources import Sources
 from releasefeed.cli.workspace import Workspace
 from releasefeed.impact.manifests import ManifestExaminer
 from releasefeed.manifests.reading import Manifests
 from releasefeed.pipeline.feedfiles import read_feeds
 from releasefeed.pipeline.inputs import ClusterView, with_target
-from releasefeed.pipeline.oneshot import SourceReading, plan_together, with_more_unchecked
+from releasefeed.pipeline.joint import plan_together, with_more_unchecked
+from releasefeed.pipeline.oneshot import SourceReading, complete_among
 from releasefeed.upgrade.findings.acknowledgements import Acknowledgements
 from releasefeed.upgrade.findings.collect import planned_requirement
 from releasefeed.upgrade.inputs import PlanInputs
@@ -96,15 +99,16 @@ def _plan_cluster(
     for move in sorted(moves, key=lambda each: each.start == each.end):
         by_provider[move.pin.provider].append(move)
     core = next((each for each in moves if each.pin.provider == _CORE.name and each.start != each.end), None)
+    sources = Sources(workspace)
     readings = [
-        _reading(workspace, pull_request, move)
+        _reading(sources, pull_request, move, is_local=workspace.request.notes is not None)
         for move, *_ in by_provider.values()
         if not _without_source(pull_request, move.pin) and _is_read(move, core)
     ]
     feeds = [each.inputs_or_failure() for each in readings]
     view = _view(workspace, pull_request, tree, feeds, moves)
-    beside = workspace.specs_beside([each.file for each in pull_request.feeds])
-    plan = plan_together(feeds, readings, view, beside=beside, at_once=True)
+    beside = sources.specs_beside([each.file for each in pull_request.feeds])
+    plan = plan_together(feeds, view, partial(complete_among, readings, beside), at_once=True)
     for moved, finding in left_behind(moves):
         for feed in (each for each in feeds if each.name == _name_of(pull_request, moved.pin)):
             _require(plan, feed, finding)
@@ -129,11 +133,10 @@ def _require(plan: JointPlan, feed: PlanInputs, finding: Finding) -> None:
             step.verdict = plan.verdict = Verdict.ACTION_REQUIRED
 
 
-def _reading(workspace: Workspace, pull_request: PullRequest, move: Move) -> SourceReading:
+def _reading(sources: Sources, pull_request: PullRequest, move: Move, *, is_local: bool) -> SourceReading:
     feed = _feed_of(pull_request, move.pin)
-    is_local = workspace.request.notes is not None
     spec = feed.spec if feed else resolve_spec({"provider": move.pin.provider}, local_notes=is_local)
-    return workspace.reading(
+    return sources.reading(
         _name_of(pull_request, move.pin), with_target(spec, move.end), move.start, feed.file if feed else None
     )
 

@@ -326,8 +326,8 @@ spec:
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             maxLength: 253
                           chartVersion:
-                            description: 'HelmRelease only: true reads the chart''s version even where it has an
-                              appVersion.'
+                            description: 'HelmRelease and Application: true reads the chart''s version, whatever
+                              runs.'
                             type: boolean
                     x-kubernetes-validations:
                     - rule: '[has(self.version), has(self.from)].exists_one(present, present)'

@@ -11,7 +11,7 @@ from releasefeed.api.presets import preset_of
 
 # A digest of what the readers make of sample notes and manifests. It tells apart two builds of one version.
 # tests/pipeline/test_revisions.py fails, and gives the new value, when that output changes.
-OUTPUT_REVISION = "9c4e93b46dfc6fcb9e13ebdb"
+OUTPUT_REVISION = "d8658a2896476d7b6cad8cdc"
 
 _PACKAGE = "releasefeed"
 

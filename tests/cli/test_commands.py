@@ -147,6 +147,8 @@ def test_manifests_stand_in_for_live_objects():
     fixed = (DEMO / "clusters.yaml").read_text().replace("role: all", "role: node")
     assert answer(*upgrade, "-", stdin=fixed)["verdict"] == "Clear"
     assert answer(*upgrade, "-", stdin="")["verdict"] == "ActionRequired"
+    for mistyped in ("orchardcluster", "OrchardCluster.", "\uff2frchardCluster"):
+        assert answer(*upgrade, "-", stdin=fixed.replace("OrchardCluster", mistyped, 1))["verdict"] != "Clear"
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ class EmbeddedObjects:
         return contents
 
     def may_become_one(self, value: Any) -> bool:
-        """Whether it is only a missing or unrendered apiVersion or kind that sets `value` apart."""
+        """Whether it is only a missing, mistyped or unrendered apiVersion or kind that sets `value` apart."""
         if not isinstance(value, dict):
             return IN_MANIFESTS.is_one(value)
         api_version, kind = str(value.get("apiVersion") or ""), str(value.get("kind") or "")
@@ -49,9 +49,13 @@ class EmbeddedObjects:
             return IN_MANIFESTS.held_in(value, deep=False)
         if kind in self.kinds:
             return not api_version or api_version in self._groups or IN_MANIFESTS.is_one(api_version)
-        if kind and not IN_MANIFESTS.is_one(kind):
+        if kind and not self.may_be_mistyped(kind):
             return False
         return IN_MANIFESTS.is_one(api_version) or api_version.partition("/")[0] in self._groups
+
+    def may_be_mistyped(self, kind: str) -> bool:
+        is_a_name = kind.isascii() and kind.isalnum()
+        return not is_a_name or any(kind != each and kind.lower() == each.lower() for each in self.kinds)
 
     def _search_fields(self, contents: Contents, value: Json, path: FieldPath, texts: int) -> None:
         for key, item in value.items():

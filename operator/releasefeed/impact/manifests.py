@@ -89,7 +89,7 @@ class _Scan:
     def _is_wanted(self, text: str) -> bool:
         """False for a document that cannot matter."""
         if of := _plain_kind(text):
-            if MAY_DEPLOY.match(f"{of[0]}/"):
+            if MAY_DEPLOY.match(f"{of[0]}/") or self._embedded.may_be_mistyped(of[1]):
                 return True
             if of[1] == CRD_KIND:
                 return _STORED_VERSIONS.search(text) is not None

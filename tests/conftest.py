@@ -19,9 +19,9 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("repeatable")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def control_plane():
-    """One for each xdist worker. A test that breaks or uninstalls things starts its own."""
+    """One for each file, since a plan sees every CRD and provider that another file left behind."""
     with ControlPlane() as plane:
         yield plane
 

@@ -11,13 +11,13 @@ from hack.testbed.operator import NAMESPACE, Operator, install
 from hack.testbed.processes import free_port
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def plane():
     with ControlPlane() as plane:
         yield plane
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def operator(plane):
     port = free_port()
     flags = ("--allow-network=127.0.0.1/32", f"--metrics-address=127.0.0.1:{port}")

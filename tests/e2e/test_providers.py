@@ -75,9 +75,6 @@ def test_when_one_provider_is_upgraded_the_others_verdicts_follow(plane, new_fee
         source = {"configMap": {"name": feed.name}}
         return feed.apply({"provider": provider, "source": source} | planned(installed))
 
-    # Other tests leave providers in this cluster, and core's plan would wait for those too.
-    records = ("providers.clusterctl", "infrastructureproviders.operator")
-    plane.kubectl("delete", "crd", "--ignore-not-found", *(f"{each}.cluster.x-k8s.io" for each in records))
     provider = feed_of("capg", {8: "v1beta1", 9: "v1beta2"}, "v1.8.0")
     core = feed_of("cluster-api", {15: "v1beta2", 16: "v1beta2"}, "v1.15.0")
     assert "infrastructure-gcp" in json.dumps(findings_of(core.verdict("ActionRequired")))

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.suffixes import MANIFEST_SUFFIXES
-
-KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+from releasefeed.manifests.files import KUSTOMIZATION_NAMES
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from releasefeed.bumps.git import KUSTOMIZATION_NAMES
 from releasefeed.bumps.pins import Pin
 from releasefeed.bumps.recognisers import at
+from releasefeed.manifests.files import KUSTOMIZATION_NAMES
 from releasefeed.manifests.reading import Manifest, Manifests
 
 # In the order in which Kustomize applies them.

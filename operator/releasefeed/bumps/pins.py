@@ -8,9 +8,9 @@ from typing import Any
 from releasefeed.api.installation import Installation, Installer
 from releasefeed.api.objects import FEED_KIND
 from releasefeed.api.versions import Version, split_tag, upstream_version
-from releasefeed.bumps.git import KUSTOMIZATION_NAMES
 from releasefeed.bumps.providers import KnownProviders
 from releasefeed.bumps.recognisers import IN_MAPPINGS, IN_STRINGS, Sighting, Steps, patched_version
+from releasefeed.manifests.files import KUSTOMIZATION_NAMES
 from releasefeed.manifests.reading import Manifest, ManifestDocument, Manifests
 
 _TEMPLATE_LINE = re.compile(r"^[ \t]*(?:\{\{[^\n]{0,500}\}\}[ \t]*)$", re.MULTILINE)

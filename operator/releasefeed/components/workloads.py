@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from releasefeed.api.changes import ImageTags, StockContainer
+from releasefeed.api.installation import split_image
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import SubjectType
 from releasefeed.components.arguments import Setting, arguments_of, as_text, each_setting
@@ -90,7 +91,7 @@ class Workload:
 
 def image_name(reference: str) -> str:
     """`manager`, for `registry:5000/team/manager:v1@sha256:...`."""
-    return _name_and_tag(reference)[0]
+    return split_image(reference)[0]
 
 
 def image_tags(old: Sequence[Workload], new: Sequence[Workload]) -> list[ImageTags]:
@@ -154,7 +155,7 @@ def _paired(
 
 
 def _container(manifest: Json, kind: str, namespace: str, workload: str) -> Container:
-    image, tag = _name_and_tag(with_defaults(as_text(manifest.get("image"))))
+    image, tag = split_image(with_defaults(as_text(manifest.get("image"))))
     env = manifest.get("env") or ()
     stock = StockContainer(
         kind=kind,
@@ -188,8 +189,3 @@ def _inputs(value: Any) -> Iterator[PodInput]:
                 yield PodInput(_INPUT_KINDS[field], input_name(name), key, item.get("optional") is True)
             else:
                 yield from _inputs(item)
-
-
-def _name_and_tag(reference: str) -> tuple[str, str]:
-    name, _, tag = reference.partition("@")[0].rpartition("/")[2].partition(":")
-    return name, tag

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from releasefeed.api.finding import Audience, Basis, Finding, Migration
 from releasefeed.api.ids import finding_id
@@ -31,50 +31,52 @@ _DECLARING = FLAGGING - {Role.REMOVED} | {Role.UPGRADE}
 def add_findings(
     release: Release, entries: Entries, security_fixes: list[Entry], repository: Repository, meter: Meter
 ) -> None:
-    def read(entry: Entry) -> tuple[str, Finding]:
+    drafts = []
+    for entry in entries.findings + security_fixes:
         meter.charge(findings=not entry.is_finding)
-        words, finding = (_remembered if entry.block.size < LONGEST_REMEMBERED else _read)(entry, repository)
-        url = finding.url or inline.first_link(entry.block.html, release.url) or release.url
-        return words, finding.model_copy(update={"url": url, "id": finding_id(words)})
-
-    found = [(entry, *read(entry)) for entry in entries.findings]
-    uses = Counter(words for words, component in {(w, e.place.component) for e, w, _ in found} if component)
-    for entry, words, told in found:
+        read = _remembered if entry.block.size < LONGEST_REMEMBERED else _read
+        drafts.append((entry, *read(entry, repository)))
+    filed = {(words, entry.place.component) for entry, words, _ in drafts if entry.is_finding}
+    uses = Counter(words for words, component in filed if component)
+    for entry, words, draft in drafts:
         block, place, verdict = entry
-        # A bare flag reads the same in every release, and one acknowledgement must not cover them all.
-        if (
-            not words
-            or verdict.breaking == UNREAD_SECTION
-            or (not block.children and is_bare_flag(block.text))
-        ):
-            told.id = finding_id(f"{release.version.lstrip('vV')}\n{words}")
-        elif uses[words] > 1:
-            told.id = finding_id(f"{place.component.lower()}\n{words}")
-        declared = place.role in _DECLARING or verdict.declared
+        id_ = finding_id(_identifying(entry, words, release.version, is_shared=uses[words] > 1))
+        url = draft.url or inline.first_link(block.html, release.url) or release.url
+        ruled, declared = partial(_ruled, draft, id_, url), place.role in _DECLARING or verdict.declared
         if verdict.breaking:
-            release.breaking_changes.append(finding := _ruled(told, verdict.breaking, verdict.declared))
-            is_titled = block.shape is Shape.HEADING or _REFERS_BACK.match(verdict.evidence)
-            finding.title = (
-                identity.title_of(verdict.evidence) if verdict.evidence and not is_titled else told.title
-            )
+            release.breaking_changes.append(finding := ruled(verdict.breaking, verdict.declared))
+            if verdict.evidence and not (
+                block.shape is Shape.HEADING or _REFERS_BACK.match(verdict.evidence)
+            ):
+                finding.title = identity.title_of(verdict.evidence)
         if verdict.deprecation:
-            is_said = "deprecat" in told.description.lower()
-            release.deprecations.append(_ruled(told, verdict.deprecation, declared or is_said))
+            is_said = "deprecat" in draft.description.lower()
+            release.deprecations.append(ruled(verdict.deprecation, declared or is_said))
         if verdict.migration:
-            release.migrations.append(_migration(_ruled(told, verdict.migration, declared), entry))
-    fixes = [read(entry)[1] for entry in security_fixes]
-    for fix in [*(told for _, _, told in found if details.advisories_in(told.description)), *fixes]:
-        fix.advisories, fix.subjects, fix.reading = details.advisories_in(fix.description), [], None
-        fix.rule = "advisory" if fix.advisories else "security-section"
-        release.security.append(fix)
+            release.migrations.append(_migration(ruled(verdict.migration, declared), entry))
+        if (advisories := details.advisories_in(draft.description)) or not entry.is_finding:
+            release.security.append(fix := ruled("advisory" if advisories else "security-section", True))
+            fix.advisories, fix.subjects, fix.reading = advisories, [], None
     if len({finding.id for finding in release.breaking_changes}) == 1:
         for migration in release.migrations:
             if migration.steps:
                 migration.addresses = migration.addresses or [release.breaking_changes[0].id]
 
 
-def _ruled(finding: Finding, rule: str, declared: bool) -> Finding:
-    return finding.model_copy(update={"rule": rule, "basis": Basis.DECLARED if declared else Basis.INFERRED})
+def _identifying(entry: Entry, words: str, version: str, *, is_shared: bool) -> str:
+    """What the id is a hash of. `is_shared` says that several components use the same words."""
+    block, place, verdict = entry
+    if not entry.is_finding:
+        return words
+    # A bare flag reads the same in every release, and one acknowledgement must not cover them all.
+    if not words or verdict.breaking == UNREAD_SECTION or (not block.children and is_bare_flag(block.text)):
+        return f"{version.lstrip('vV')}\n{words}"
+    return f"{place.component.lower()}\n{words}" if is_shared else words
+
+
+def _ruled(draft: Finding, id_: str, url: str, rule: str, declared: bool) -> Finding:
+    basis = Basis.DECLARED if declared else Basis.INFERRED
+    return draft.model_copy(update={"id": id_, "url": url, "rule": rule, "basis": basis})
 
 
 def _read(entry: Entry, repository: Repository) -> tuple[str, Finding]:
@@ -131,7 +133,7 @@ def _lines(blocks: list[Block], depth: int) -> Iterator[str]:
 
 
 def _migration(finding: Finding, entry: Entry) -> Migration:
-    verdict, migration = entry.verdict, Migration(**dict(finding))
+    verdict, migration = entry.verdict, Migration(**vars(finding))
     if verdict.instruction:
         migration.title = identity.title_of(verdict.instruction)
         # Where most of an entry is about something else, the migration starts at the instruction.

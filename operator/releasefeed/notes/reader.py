@@ -140,7 +140,7 @@ class _Notes:
         titles = [title for heading, title, _ in sections if title and heading and heading.names(version)]
         blocks = [block for section in sections for block in outline.nest(section.blocks)]
         entries = Entries(blocks, titles, place, meter)
-        prose = Prose(blocks, set(entries.dependencies))
+        prose = Prose(blocks, entries.dependencies)
         release = Release(
             version=version.text,
             prerelease=bool(version.prerelease),
@@ -151,11 +151,13 @@ class _Notes:
             avoid=notices.avoided(prose, titles, version),
             linked_guides=notices.linked_guides(prose, self._url),
             declares_no_breaks=notices.declares_no_breaks(prose, entries.placeholders) or None,
-            reverts=reverts_in(prose.texts) or None if prose.containing("revert") else None,
+            reverts=reverts_in(prose),
         )
-        fragments = (entry.block.html for entry in entries.findings[:20] + entries.others[:20])
         release.changes, release.dependencies, fixes = other_changes(entries)
-        add_findings(release, entries, fixes, repository_of(self._repository, self._url, fragments), meter)
+        if entries.findings or fixes:
+            fragments = (entry.block.html for entry in entries.findings[:20] + entries.others[:20])
+            repository = repository_of(self._repository, self._url, fragments)
+            add_findings(release, entries, fixes, repository, meter)
         if not are_notes(blocks, entries):
             release.notes, release.changes = NotesState.MISSING, []
         links = (inline.first_link(title.html, self._url) for title in titles)

@@ -22,7 +22,9 @@ _BLOCK_TAG = re.compile(
     r"<(/?(?:li|[uod]l|p|h[1-6r]|pre|blockquote|table|tr|div|d[td]|summary|details|section|article|main"
     r"|header|aside))\b([^<>]*+)>"
 )
-_ENTRIES = frozenset({"li", "p", "pre", "tr", "blockquote", "div", *(f"h{level}" for level in range(1, 7))})
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_ENTRIES = frozenset({"li", "p", "pre", "tr", "blockquote", "div", *_LEVELS})
+_ENDS_ROW = frozenset({"tr", "/tr", "table", "/table", *_LEVELS})
 # Ends the HTML of a heading that a picture follows.
 PICTURE = "<picture>"
 _NEXT_ITEM = "\x02"
@@ -69,7 +71,7 @@ class Block:
 
     def walk(self) -> list["Block"]:
         """This block and all below it, in reading order."""
-        return [self, *(block for child in self.children for block in child.walk())]
+        return [self, *[block for child in self.children for block in child.walk()]]
 
 
 @dataclass(slots=True)
@@ -92,11 +94,7 @@ def read_blocks(chunks: Iterable[str], meter: Meter) -> list[Block]:
         tags = parts[1::3]
         meter.charge(entries=sum(map(_ENTRIES.__contains__, tags)) + chunk.count(_NEXT_ITEM))
         for tag, attributes, content in zip(tags, parts[2::3], parts[3::3], strict=True):
-            items = content.split(_NEXT_ITEM) if reader.row is None else [content.replace(_NEXT_ITEM, "\n")]
-            if tag != "li" or reader.row is not None:
-                reader.read(tag, attributes, items.pop(0))
-            if items:
-                reader.add_items(items)
+            reader.read(tag, attributes, content)
     reader.read("/table", "", "")
     return reader.stack[0].blocks
 
@@ -104,53 +102,62 @@ def read_blocks(chunks: Iterable[str], meter: Meter) -> list[Block]:
 class _BlockReader:
     def __init__(self) -> None:
         self.stack = [_Container("", [])]
-        self.row: list[str] | None = None
+        self._row: list[str] = []
         self._columns: list[str] = []
         self._unused_header = ""
         self._quotes = 0
         self._in_folded_section = False
 
-    def add_items(self, fragments: list[str]) -> None:
-        if self.stack[-1].tag != "li":
-            self.stack.append(_Container("li", []))
-        holder, own = self.stack[-2:]
-        item, alert, step = Shape.ITEM, holder.alert, holder.next_number > 0
-        numbered = zip(fragments, count(holder.next_number, step))
-        holder.blocks += [
-            Block(item, html, inline.words(html), [], number, alert) for html, number in numbered
-        ]
-        holder.next_number += step * len(fragments)
-        own.blocks, own.alert = holder.blocks[-1].children, alert
-
     def read(self, tag: str, attributes: str, content: str) -> None:
         """Takes a tag and what follows it, up to the next."""
-        top, is_heading = self.stack[-1], tag[0] == "h" and tag[1].isdigit()
-        if self.row is not None and (is_heading or tag in ("tr", "/tr", "table", "/table")):
-            self._end_row("\n".join(self.row))
-        if tag == "tr" or self.row is not None:
-            self.row = self.row or []
-            return self.row.append(content)
-        if is_heading:
-            return self._heading(int(tag[1]), content)
-        if tag == "pre":
+        if self._row and tag in _ENDS_ROW:
+            self._end_row("\n".join(self._row))
+        if self._row or tag == "tr":
+            return self._row.append(content.replace(_NEXT_ITEM, "\n"))
+        if tag == "li":
+            return self._items(content.split(_NEXT_ITEM))
+        content, has_items, items = content.partition(_NEXT_ITEM)
+        if tag in _LEVELS:
+            self._heading(_LEVELS[tag], content)
+        elif tag == "pre":
             language = match[1] if (match := _LANGUAGE.search(content, 0, 100)) else ""
-            return top.blocks.append(Block(Shape.CODE, "", inline.code(content), language=language))
-        if tag in ("summary", "dt"):
-            self._in_folded_section = top.tag != "li" and role_of(inline.words(content)) is not None
-            content = f"<strong>{content.replace('<strong>', '').replace('</strong>', '').strip()}</strong>"
+            self.stack[-1].blocks.append(Block(Shape.CODE, "", inline.code(content), language=language))
+        elif tag in ("summary", "dt"):
+            self._in_folded_section = self.stack[-1].tag != "li" and bool(role_of(inline.words(content)))
+            title = content.replace("<strong>", "").replace("</strong>", "").strip()
+            self._paragraph(f"<strong>{title}</strong>")
+        else:
+            self._open_or_close(tag, attributes)
+            if content.strip():
+                self._paragraph(content)
+        return self._items(items.split(_NEXT_ITEM)) if has_items else None
+
+    def _open_or_close(self, tag: str, attributes: str) -> None:
+        if tag in ("/li", "/ul", "/ol", "/blockquote"):
+            for depth in range(len(self.stack) - 1, 0, -1):
+                if self.stack[depth].tag == tag[1:]:
+                    del self.stack[depth:]
+                    break
+        elif tag in ("ul", "ol", "blockquote"):
+            self._open(tag, attributes, self.stack[-1])
+        elif tag in ("table", "/table"):
+            if self._unused_header:
+                self._paragraph(self._unused_header)
+            self._columns, self._unused_header = [], ""
         elif tag == "/details" and self._in_folded_section:
             # What follows a folded section is outside it, as if under a title that says nothing.
             self._in_folded_section = False
             self._paragraph("<strong>Changes</strong>")
-        elif tag in ("ul", "ol", "blockquote"):
-            self._open(tag, attributes, top)
-        elif tag in ("/li", "/ul", "/ol", "/blockquote"):
-            depths = (at for at in range(len(self.stack) - 1, 0, -1) if self.stack[at].tag == tag[1:])
-            del self.stack[next(depths, len(self.stack)) :]
-        elif tag in ("table", "/table"):
-            self._paragraph(self._unused_header)
-            self._columns, self._unused_header = [], ""
-        return self._paragraph(content) if content.strip() else None
+
+    def _items(self, fragments: list[str]) -> None:
+        if self.stack[-1].tag != "li":
+            self.stack.append(_Container("li", []))
+        holder, own = self.stack[-2:]
+        step = holder.next_number > 0
+        item, words, alert, numbers = Shape.ITEM, inline.words, holder.alert, count(holder.next_number, step)
+        holder.blocks += [Block(item, html, words(html), [], next(numbers), alert) for html in fragments]
+        holder.next_number += step * len(fragments)
+        own.blocks, own.alert = holder.blocks[-1].children, alert
 
     def _open(self, tag: str, attributes: str, top: _Container) -> None:
         self._quotes += tag == "blockquote"
@@ -177,19 +184,20 @@ class _BlockReader:
 
     def _heading(self, level: int, content: str) -> None:
         top, text = self.stack[-1], inline.words(content).strip("#¶ ")
-        in_item = level > 2 and any(container.tag == "li" for container in self.stack)
+        in_item = level > 2 and "li" in [container.tag for container in self.stack]
         if in_item and role_of(text) not in FLAGGING and not release_heading(text):
             self._paragraph(content)
         elif text:
             # A heading ends all that was left open, but for the box whose title it is.
-            titles_box = top.tag == "blockquote" and top.is_empty
-            alert = top.alert or (self._quotes if _OPENS_WARNING.match(text) else 0)
-            self.stack[1:] = [_Container(top.tag, self.stack[0].blocks, alert, 0, False)] * titles_box
+            del self.stack[1:]
+            if top.tag == "blockquote" and top.is_empty:
+                alert = top.alert or (self._quotes if _OPENS_WARNING.match(text) else 0)
+                self.stack.append(_Container(top.tag, self.stack[0].blocks, alert, is_empty=False))
             self._in_folded_section = False
             self.stack[0].blocks.append(Block(Shape.HEADING, content, text, number=level))
 
     def _end_row(self, html: str) -> None:
-        self.row, top = None, self.stack[-1]
+        self._row, top = [], self.stack[-1]
         cells = [inline.words(cell) for cell in _CELL.split(html)[1:]]
         if "<th" in html and "<td" not in html:
             self._columns, self._unused_header = [cell.lower() for cell in cells], " ".join(_CELL.split(html))

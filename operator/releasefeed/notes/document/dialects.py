@@ -34,7 +34,7 @@ _SHORT_LINE = re.compile(r"\n([^\s\-*+>#|`{].{0,120})(?=\n(?![-=~^]{3}))")
 _OTHER_HEADING = re.compile(
     r"\n(?:(={1,5}) (\S.*)|(\w.{2,100})\n(?:(?:~{4,}+|\^{4,}+)(?=\n\n)|`{8,}+(?=\n)))"
 )
-_LINE_START = re.compile(r"\n[ \t]*+([#:!?.\[>])")
+_LINE_START = re.compile(r"\n[ \t]*+(:::|[#!?.\[>])")
 _TITLE = re.compile(r"""(?:(?:title|content|text|message)=|^ *)["\[]([^"\]]{1,2000})""")
 _BOX = r"alert|note|warning|caution|danger|important|tip|hint|notice|callout|admonition"
 _INDENTED = r"(?P<title>.*)(?P<body>(?:\n++\1[ \t].*|\n\w.*)*+)"
@@ -113,8 +113,8 @@ _REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("{", rf"\{{%-? *+(?:include |(?P<end>end))?(?P<kind>{_BOX})\b(?P<rest>[^{{}}\n]*+)\}}", _box_tag),
     ("{", r"\{\{[<%][^{}\n]*+\}\}|\{%[^{}\n]*+\}", ""),
     # Docusaurus and MyST, and the components of MDX.
-    (":", r"\n[ \t]*+:::++ *+\{?(\w++)\}?(.*)", lambda box: box_start(box[1], _title(box[2], box[2]))),
-    (":", r"\n[ \t]*+:::.*", BOX_END),
+    (":::", r"\n[ \t]*+:::++ *+\{?(\w++)\}?(.*)", lambda box: box_start(box[1], _title(box[2], box[2]))),
+    (":::", r"\n[ \t]*+:::.*", BOX_END),
     ("<", rf"<(?P<end>/)?(?P<kind>{_BOX.title()})\b(?P<rest>[^<>\n]*+)>", _box_tag),
     # MkDocs and reStructuredText.
     ("!", rf"\n( *+)!!! *+(?P<kind>\w++){_INDENTED}", _whole_box),

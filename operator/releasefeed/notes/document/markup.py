@@ -18,6 +18,7 @@ from releasefeed.notes.document.budget import TOO_DEEP, too_large
 from releasefeed.notes.document.headings import SIGN
 
 _OPTIONS = pyromark.Options.ENABLE_GFM | pyromark.Options.ENABLE_TABLES
+_PLAIN_ASCII = bytes(range(32, 127)) + b"\n\t"
 _FORMAT_CHARACTERS = dict.fromkeys("\ufeff\u200b\u200c\u200e\u200f\u2060\xad", "")
 _INVISIBLE = _FORMAT_CHARACTERS | {"\xa0": " ", "\r\n": "\n", "\r": "\n", "\u2028": "\n"}
 # As in an Atom feed.
@@ -56,9 +57,9 @@ class Rendering(NamedTuple):
 
 
 def render(text: str) -> Rendering:
-    if len(text) > NOTES_BYTES or len(text.encode(errors="replace")) > NOTES_BYTES:
+    if len(encoded := text.encode(errors="surrogatepass")) > NOTES_BYTES:
         raise too_large(f"are larger than {NOTES_BYTES // MIB} MiB")
-    if not text.replace("\n", " ").isprintable():
+    if not encoded.translate(None, _PLAIN_ASCII).decode(errors="surrogatepass").isprintable():
         for character, replacement in _INVISIBLE.items():
             text = text.replace(character, replacement)
         text = printable(text)

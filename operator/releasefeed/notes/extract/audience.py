@@ -13,9 +13,9 @@ from releasefeed.notes.classify.clauses import Clause, Link
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 
 _SAID_FOR_IMPORTERS = re.compile(
-    r"(?i)\bbreaking (?:change )?(?:(?:in|to|for) )?(?:the )?go (?:api|library|types)\b"
-    r"|\b(?:programs|projects|code|those|anyone) (?:that |who )?import\w* \S+ as a go (?:library|module)\b"
-    r"|\bonly (?:affects|impacts) (?:\w+ ){0,3}(?:developers|importers|go api|library users)\b"
+    r"(?i)\b(?:breaking (?:change )?(?:(?:in|to|for) )?(?:the )?go (?:api|library|types)"
+    r"|(?:programs|projects|code|those|anyone) (?:that |who )?import\w* \S+ as a go (?:library|module)"
+    r"|only (?:affects|impacts) (?:\w+ ){0,3}(?:developers|importers|go api|library users))\b"
 )
 _CODE_SCOPE = re.compile(r"(?i)utils?|pkg|hack|devtools|go (?:api|library|sdk|version)")
 _GO_LIBRARY = re.compile(
@@ -23,18 +23,17 @@ _GO_LIBRARY = re.compile(
     r"|go(?:lang)? (?:version|to|v?1\.))"
 )
 _GO_TYPE = re.compile(
-    r"\bpointers?\b|\bomit(?:empty|zero)\b|(?<![\w*])\*(?:bool|string|u?int\d*|\[\]|[A-Z]\w|\w+\.[A-Z])"
-    r"|\b(?:meta|core)v1\b|\bGo (?:API )?types?\b|\bstructs?\b|linter"
+    r"\b(?:pointers?|omit(?:empty|zero)|(?:meta|core)v1|Go (?:API )?types?|structs?)\b|linter"
+    r"|\*(?<![\w*]\*)(?:bool|string|u?int\d*|\[\]|[A-Z]\w|\w+\.[A-Z])"
 )
 # With these, a change of Go type is also one in what users write.
 _WRITTEN_FORM = re.compile(
     r"(?i)duration|seconds|arrays?\b|\bmaps?\b|renam|\bmov|requir(?!ed (?:string|fields? lint))"
 )
 _GO_CODE = re.compile(
-    r"\bfuncs?\b|\bconst(?:ant)?s?\b|\bgodoc\b|\bgoroutine|\bpkg\b|\butils?/|\bimport paths?\b|\bgo\.mod\b"
-    r"|\./api\b|\bapis?`? (?:folder|directory|module)\b|\b(?:Go |sub-?)modules?\b"
-    r"|^Packages? `|\b[Uu]nexport|\b(?:to|into|under) `?internal(?:/|`| packages?\b|\W*(?:#|$))"
-    r"|(?:\b(?:Go|APIs?|apis?|v\d\w+|conditions?)|`) packages?\b"
+    r"\b(?:(?:funcs?|const(?:ant)?s?|godoc|pkg|import paths?|go\.mod|apis?`? (?:folder|directory|module)"
+    r"|(?:Go |sub-?)modules?|(?:Go|APIs?|apis?|v\d\w+|conditions?) packages?)\b|goroutine|utils?/|[Uu]nexport"
+    r"|^Packages? `|(?:to|into|under) `?internal(?:/|`| packages?\b|\W*(?:#|$)))|\./api\b|` packages?\b"
 )
 _GO_IDENTIFIER = re.compile(
     r"(?:\S*\.)?(?:[Gg]et|Set|Is|Has|Should|New|Parse|With|By|[Ee]nsure|Reconcile|Convert|Defaulter|Err)"
@@ -45,8 +44,8 @@ _CODE_NOUN = re.compile(r"(?:[a-z0-9][A-Z]\w*+`? (?:method|function|struct|inter
 _TOOL = re.compile(r"(?i)(?!kube|etcd|sys|cri|journal)[a-z0-9]{2,20}(?:ctl|adm)")
 _REACHES_THE_CLUSTER = re.compile(r"(?is)^(?=.*upgrad).*\b(?:need|requir|fail|must)|\bIAM\b|cloudformation")
 _SCHEMA_RULE = re.compile(
-    r"(?i)\bmarkers?\b|\b(?:min|max)(?:imum=|items|length|properties)|\bCRD validation|\bour CRDs\b"
-    r"|\b(?:schema|API|CEL) validations? (?:rules )?(?:to|for|in) (?:the )?\S+ CRDs?\b"
+    r"(?i)\b(?:markers?\b|(?:min|max)(?:imum=|items|length|properties)|CRD validation|our CRDs\b"
+    r"|(?:schema|API|CEL) validations? (?:rules )?(?:to|for|in) (?:the )?\S+ CRDs?\b)"
 )
 _EMPTY_VALUE = re.compile(r"""(?:allow|accept)s? `?(?:""|0|\{\}|\[\])`? """)
 _SHAPE = re.compile(
@@ -149,15 +148,14 @@ def _is_about_shape(finding: Finding, reading: Reading, text: str, words: list[W
 
 def _is_for_the_tool(finding: Finding, reading: Reading, text: str, words: list[Word]) -> bool:
     """Its heading, all its labels or its first word are the tool."""
-    # What the tool now does or needs at an upgrade, or grants a controller, concerns whoever runs it.
-    if _REACHES_THE_CLUSTER.search(text) and reading.effect != Effect.REMOVES:
-        return False
     first = next((word.text for word in words if word.mark is not Mark.ARTICLE), "")
     heading = [] if finding.component in reading.scopes else [finding.component]
-    return any(
+    is_labelled = any(
         labels and all(_TOOL.fullmatch(label.partition(" ")[0]) for label in labels)
         for labels in (heading, reading.scopes or [first])
     )
+    # What the tool now does or needs at an upgrade, or grants a controller, concerns whoever runs it.
+    return is_labelled and (reading.effect == Effect.REMOVES or not _REACHES_THE_CLUSTER.search(text))
 
 
 def _core_version(text: str) -> str | None:
@@ -167,10 +165,13 @@ def _core_version(text: str) -> str | None:
 
 
 def _kubernetes_minimum(text: str) -> str | None:
-    words = re.findall(r"v?\d+(?:\.\d+)+|\w+", re.sub(r"\(?[#@][\w-]+\)?", "", text.lower()))
+    lowered = text.lower()
+    if not (re.search("k8s|kubernetes", lowered) and re.search("minim|requir|needs", lowered)):
+        return None
+    words = set(re.findall(r"v?\d+(?:\.\d+)+|\w+", re.sub(r"\(?[#@][\w-]+\)?", "", lowered)))
     others = {word for word in words if not _MINIMUM_WORD.fullmatch(word)}
-    is_minimum = {"k8s", "kubernetes"} & set(words) and re.search("(?i)minim|requir|needs", text)
-    return others.pop() if is_minimum and len(others) == 1 and re.fullmatch(_VERSION, min(others)) else None
+    is_all = words & {"k8s", "kubernetes"} and len(others) == 1
+    return others.pop() if is_all and re.fullmatch(_VERSION, min(others)) else None
 
 
 def _only_says_to_skip_no_minor(clauses: list[Clause]) -> bool:

@@ -30,10 +30,10 @@ def other_changes(entries: Entries) -> tuple[list[Change], list[Dependency], lis
     for entry in entries.others:
         block, place, _ = entry
         read = _remembered if len(block.html) < LONGEST_REMEMBERED else _read
-        change, bump, is_security_fix = read(block.text, block.html, place.role, place.section)
+        change, is_security_fix = read(block.text, block.html, place.role, place.section)
         if is_security_fix:
             fixes.append(entry)
-        if bump and not entries.dependencies:
+        if not entries.dependencies and (bump := dependencies.from_bump(block)):
             bumps.append(bump)
             if place.role is Role.DEPENDENCIES:
                 continue
@@ -42,7 +42,7 @@ def other_changes(entries: Entries) -> tuple[list[Change], list[Dependency], lis
     return changes, dependencies.combined(list(entries.dependencies.values()) or bumps), fixes
 
 
-def _read(text: str, html: str, role: Role, section: str) -> tuple[Change, Dependency | None, bool]:
+def _read(text: str, html: str, role: Role, section: str) -> tuple[Change, bool]:
     """The kind comes from the entry's section, or else from its label, or else from its first verb."""
     label = label_of(text)
     verb = None if label.role or role is not Role.GENERAL else _VERB.match(text, label.length)
@@ -50,7 +50,7 @@ def _read(text: str, html: str, role: Role, section: str) -> tuple[Change, Depen
     kind = _KINDS.get(role) or _KINDS.get(None if "other" in section.lower() else said, ChangeKind.OTHER)
     change = Change(kind, identity.title_of(text), pull_requests.last_link_in(html))
     is_security_fix = Role.SECURITY in (role, label.role) or bool(details.advisories_in(text))
-    return change, dependencies.from_bump(text[label.length :]), is_security_fix
+    return change, is_security_fix
 
 
 # A release repeats most entries of its prereleases.

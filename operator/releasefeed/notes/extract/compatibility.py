@@ -107,11 +107,12 @@ def compatibility_of(prose: Prose, listed: list[Dependency], version: Version) -
 def _moved_to(prose: Prose, listed: list[Dependency], names: list[str]) -> str | None:
     """A list of dependencies has the last word. Without one, the highest bump has."""
     bumps = (
-        from_bump(block.text[block.label.length :])
+        bump
         for block, _ in prose.containing(",".join(names))
+        if (bump := from_bump(block)) and bump.name.lower() in names
         if block.label.role is not Role.INTERNAL and not _OF_TESTS.search(block.text)
     )
-    for moves in (listed, filter(None, bumps)):
+    for moves in (listed, bumps):
         versions = [parse_version(move.to) for move in moves if move.name.lower() in names]
         if highest := max(filter(None, versions), default=None):
             return "v" + highest.text.lstrip("vV")

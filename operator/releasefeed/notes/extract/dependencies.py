@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from releasefeed.api.release import Dependency, DependencyChange
 from releasefeed.api.versions import parse_version
+from releasefeed.notes.document.blocks import Block
 from releasefeed.notes.document.headings import Role
 
 _VERSION = r"`?([vV]?\d[\w.+-]{0,100}(?<!\.)|[0-9a-f]{7,40})`?"
@@ -35,8 +36,8 @@ def from_table(text: str, heading: Role | None) -> Dependency | None:
     return Dependency(name=name, to=first, change=change)
 
 
-def from_bump(text: str) -> Dependency | None:
-    match = _BUMP.match(text)
+def from_bump(block: Block) -> Dependency | None:
+    match = _BUMP.match(block.text, block.label.length)
     if not match or "." not in match[4]:
         return None
     verb, name, old, new = match.groups()

@@ -52,9 +52,9 @@ _NO_BREAKS = re.compile(
     r"|^\W*+breaking changes?: (?:none|no|n/a)\W*+$"
 )
 
-_TOPIC = r"\b(?:upgrad(?:e|ing)|migration|breaking.changes?)[ -]"
-_GUIDE_NAME = re.compile(rf"{_TOPIC}(?:guide|doc\w*|page)|\b(?:upgrad|migrat)[\w.-]{{0,40}}\.md\b", re.I)
-_GUIDE = re.compile(rf"{_GUIDE_NAME.pattern}|{_TOPIC}(?:notes|instructions|steps|procedure)", re.I)
+_TOPIC = r"(?:upgrad(?:e|ing)|migration|breaking.changes?)[ -]"
+_GUIDE_NAME = re.compile(rf"\b(?:{_TOPIC}(?:guide|doc\w*|page)|(?:upgrad|migrat)[\w.-]{{0,40}}\.md\b)", re.I)
+_GUIDE = re.compile(rf"{_GUIDE_NAME.pattern}|\b{_TOPIC}(?:notes|instructions|steps|procedure)", re.I)
 _OF_UPGRADING = re.compile(r"upgrad|migrat|breaking.change", re.I)
 _BEFORE_UPGRADING = re.compile(
     r"(?i)\b(?:(?:before|when|to) (?:you )?(?:upgrad|migrat)|before (?:you )?(?:updat|roll|appl|deploy)"

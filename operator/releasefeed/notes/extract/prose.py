@@ -1,5 +1,12 @@
 """A release's prose, searchable by word, so that a costly pattern sees only the blocks that may match it."""
 
+from bisect import bisect
+from collections.abc import Container
+from functools import cache
+from itertools import accumulate
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.headings import Role, role_of
 
@@ -8,27 +15,30 @@ _LEFT_OUT = frozenset({Role.UPCOMING, Role.INTERNAL})
 
 
 class Prose:
-    def __init__(self, outline: list[Block], listed: set[int]) -> None:
+    def __init__(self, outline: list[Block], listed: Container[int]) -> None:
         """`listed` are the ids of the blocks that only name a dependency, of which there are hundreds."""
-        self._blocks: list[tuple[Block, Role | None]] = []
+        self.blocks: list[Block] = []
+        self._roles: list[Role | None] = []
         self._add(outline, None, listed)
-        self.texts = [block.text for block, _ in self._blocks]
-        self._lines = "\n".join([*self.texts, ""]).encode().lower()
+        lines = [f"{block.text}\n".encode() for block in self.blocks]
+        self._text, self._ends = b"".join(lines).lower(), list(accumulate(map(len, lines)))
 
     def containing(self, cues: str) -> list[tuple[Block, Role | None]]:
         """The blocks that hold any of these comma-separated, lower-case texts, with their roles."""
-        found, lines = set(), self._lines
-        for cue in cues.encode().split(b","):
-            index = position = 0
-            while (start := lines.find(cue, position)) >= 0:
-                found.add(index := index + lines.count(b"\n", position, start))
-                position = lines.find(b"\n", start)
-        return [self._blocks[index] for index in sorted(found)]
+        matches = _searcher(cues).find_matches_as_indexes(self._text)
+        found = sorted({bisect(self._ends, start) for _, start, _ in matches})
+        return [(self.blocks[index], self._roles[index]) for index in found]
 
-    def _add(self, blocks: list[Block], role: Role | None, listed: set[int]) -> None:
+    def _add(self, blocks: list[Block], role: Role | None, listed: Container[int]) -> None:
         # Code has no HTML.
-        self._blocks += [(block, role) for block in blocks if block.html and id(block) not in listed]
+        self.blocks += [block for block in blocks if block.html and id(block) not in listed]
+        self._roles += [role] * (len(self.blocks) - len(self._roles))
         for block in [block for block in blocks if block.children]:
             inner = (block.shape is Shape.HEADING and role_of(block.text)) or role
             if inner not in _LEFT_OUT:
                 self._add(block.children, inner, listed)
+
+
+@cache
+def _searcher(cues: str) -> BytesAhoCorasick:
+    return BytesAhoCorasick(cues.encode().split(b","), MatchKind.LeftmostFirst)

@@ -69,11 +69,8 @@ def repository_of(stated: str, page: str, entries: Iterable[str]) -> Repository:
     if url := url or (match[1] if (match := _PAGE.match(page)) else ""):
         is_github = stated.endswith("/pull") or "//github.com/" in url
         return Repository(url.split("/", 3)[-1].lower(), url, is_github)
-    votes = Counter(
-        link[1].lower() if (link := _LINK.search(html)) else ""
-        for html in entries
-        if "(#" in html or _LINK.search(html)
-    )
+    links = ((_LINK.search(html), html) for html in entries)
+    votes = Counter(link[1].lower() if link else "" for link, html in links if link or "(#" in html)
     return Repository(max(votes, key=votes.__getitem__, default=""), "")
 
 

@@ -1,11 +1,11 @@
 """The entries that take an earlier change back."""
 
 import re
-from collections.abc import Iterable
 
 from releasefeed.api.finding import Finding
 from releasefeed.api.reading import Revert
 from releasefeed.api.text import shorten
+from releasefeed.notes.extract.prose import Prose
 from releasefeed.notes.extract.subjects.reading import REACH, add_reading, split_label
 
 _MOST = 50
@@ -15,17 +15,18 @@ _REVERT = re.compile(
 _QUOTED_TITLE = re.compile(r"[\"“']\W*+(?:\w++: )*+(.{8,60}?)(?: \(|[\"”']|$)")
 
 
-def reverts_in(texts: Iterable[str]) -> list[Revert]:
-    """`texts` are all the entries of one release."""
-    entries = list(texts)
-    reverting = [text for text in entries if "evert" in text[:80] or "eappl" in text[:80]]
+def reverts_in(prose: Prose) -> list[Revert] | None:
+    texts = (block.text for block, _ in prose.containing("revert,reappl"))
+    reverting = [text for text in texts if "evert" in text[:80] or "eappl" in text[:80]]
     # A revert of a revert brings a change back, and nothing here tells which.
     if any(text.lower().count("revert") > 1 or "reappl" in text.lower() for text in reverting):
-        return []
-    matches = (
-        (text, _REVERT.match(split_label(text)[1])) for text in reverting[:_MOST] if len(text) <= REACH
-    )
-    return [_revert(text, match) for text, match in matches if match and not _lands_again(text, entries)]
+        return None
+    found = []
+    for text in reverting[:_MOST]:
+        match = _REVERT.match(split_label(text)[1]) if len(text) <= REACH else None
+        if match and not _lands_again(text, prose):
+            found.append(_revert(text, match))
+    return found or None
 
 
 def _revert(text: str, match: re.Match[str]) -> Revert:
@@ -39,7 +40,7 @@ def _revert(text: str, match: re.Match[str]) -> Revert:
     )
 
 
-def _lands_again(revert: str, entries: list[str]) -> bool:
+def _lands_again(revert: str, prose: Prose) -> bool:
     """The same title twice besides: one was reverted, and the other may stand."""
     title = _QUOTED_TITLE.search(revert)
-    return title is not None and sum(title[1] in text for text in entries) > 2
+    return title is not None and sum(title[1] in block.text for block in prose.blocks) > 2

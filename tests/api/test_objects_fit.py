@@ -9,12 +9,13 @@ from releasefeed.api.bundled import BundledChanges, BundledRelease
 from releasefeed.api.changes import Resource, StockContainer
 from releasefeed.api.comparison import Comparison
 from releasefeed.api.finding import Finding, Migration
+from releasefeed.api.fitting import fit_plan, fit_release
 from releasefeed.api.limits import OBJECT_BYTES
 from releasefeed.api.objects import feed_label, release_name, to_manifest
 from releasefeed.api.plan import Hop, Plan
 from releasefeed.api.planned import FullFinding
 from releasefeed.api.release import Change, ChangeKind, Release
-from releasefeed.api.sizes import encoded_size, fit_plan, fit_release, stored_size
+from releasefeed.api.sizes import encoded_size, stored_size
 from releasefeed.api.subjects import Subject
 
 NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")

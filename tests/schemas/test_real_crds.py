@@ -3,8 +3,8 @@
 import orjson
 import pytest
 
+from releasefeed.api.fitting import fit_release
 from releasefeed.api.release import Release
-from releasefeed.api.sizes import fit_release
 from releasefeed.schemas.compare import compare_crds
 
 

@@ -11,10 +11,10 @@ from releasefeed.api.comparison import Comparison
 from releasefeed.api.compatibility import Compatibility
 from releasefeed.api.facts import ClusterFacts
 from releasefeed.api.finding import Finding, Migration
+from releasefeed.api.fitting import fit_plan
 from releasefeed.api.plan import Unchecked
 from releasefeed.api.release import Release
 from releasefeed.api.resolve import resolve_spec
-from releasefeed.api.sizes import fit_plan
 from releasefeed.api.versions import version_of
 from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.planner import make_plan

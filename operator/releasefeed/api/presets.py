@@ -1,19 +1,21 @@
 """The providers that `spec.provider` can name. The data is in presets.toml."""
 
 import difflib
-import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 from releasefeed.api.errors import FeedError, Reason
-from releasefeed.api.feed import FeedSpec
 from releasefeed.api.finding import Step
+from releasefeed.api.installation import split_component
 from releasefeed.api.model import Json, Model
 from releasefeed.api.versions import Version, version_of
+
+if TYPE_CHECKING:
+    from releasefeed.api.feed import FeedSpec
 
 # The API group that the provider contract gives each type of provider.
 _GROUPS = {
@@ -24,7 +26,6 @@ _GROUPS = {
     "ipam": "ipam.cluster.x-k8s.io",
     "runtime-extension": "runtime.cluster.x-k8s.io",
 }
-_COMPONENT = re.compile(f"({'|'.join(_GROUPS)})-(.+)")
 
 
 class Handover(Model):
@@ -68,16 +69,6 @@ class Preset(Model):
     installs_core: bool = False
     other_components: list[str] = Field(default_factory=list)
 
-    @property
-    def typed_components(self) -> list[tuple[str, str]]:
-        """Each component as clusterctl's type and name, such as ("control-plane", "kubeadm")."""
-        return [_typed(component) for component in self.components]
-
-
-def _typed(component: str) -> tuple[str, str]:
-    match = _COMPONENT.fullmatch(component)
-    return (match[1], match[2]) if match else ("core", component)
-
 
 @cache
 def _data() -> Json:
@@ -92,7 +83,7 @@ def all_presets() -> list[Preset]:
 def _completed(name: str, written: Json) -> Preset:
     """With what the provider contract says of all that the preset leaves out."""
     components = written.get("components", [f"infrastructure-{name}"])
-    typed = sorted(each for each in map(_typed, components) if each[0] in _GROUPS)
+    typed = sorted(each for each in map(split_component, components) if each[0] in _GROUPS)
     defaults = {
         "name": name,
         "components": components,
@@ -129,7 +120,7 @@ def preset_named(name: str) -> Preset:
     )
 
 
-def preset_of(spec: FeedSpec) -> Preset | None:
+def preset_of(spec: "FeedSpec") -> Preset | None:
     """The one that the feed names, or else the first that has its repository."""
     if spec.provider:
         return preset_named(spec.provider)

@@ -6,7 +6,13 @@ from http import HTTPStatus
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import InstalledFrom
-from releasefeed.api.installation import OPERATOR_KINDS, Installation, component_name, split_image
+from releasefeed.api.installation import (
+    OPERATOR_KINDS,
+    Installation,
+    component_name,
+    split_component,
+    split_image,
+)
 from releasefeed.api.model import Json
 from releasefeed.api.presets import Preset
 from releasefeed.api.versions import version_of
@@ -94,7 +100,7 @@ def record_kind(record: InstalledFrom) -> RecordKind:
 
 def component_records(preset: Preset) -> Iterator[tuple[str, str]]:
     """Kinds and names. The Cluster API operator goes first: it leaves clusterctl's record stale."""
-    for provider_type, name in preset.typed_components:
+    for provider_type, name in map(split_component, preset.components):
         yield OPERATOR_KINDS[provider_type], name
     for component in preset.components:
         yield "Provider", component

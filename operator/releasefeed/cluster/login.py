@@ -54,6 +54,8 @@ def log_in(kubeconfig: str | None, context: str | None) -> Login:
         raise FeedError(Reason.CLUSTER_ERROR, "cannot load the kubeconfig: it is not valid YAML") from error
     except (config.ConfigException, OSError, ValueError, TypeError, KeyError, AttributeError) as error:
         raise FeedError(Reason.CLUSTER_ERROR, f"cannot load the kubeconfig: {error}") from error
+    # Once it is set, the client no longer searches the environment for it before each request.
+    login.configuration.proxy = login.configuration.proxy
     if not login.configuration.verify_ssl:  # The kubeconfig asks for it, and kubectl says nothing either.
         urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
     return login

@@ -18,6 +18,8 @@ def variables_in(text: str) -> dict[str, str | None]:
 
 def with_defaults(text: str) -> str:
     """As clusterctl renders it when nothing is set. A variable that must be set becomes `$(NAME)`."""
+    if "$" not in text:
+        return text
     return _VARIABLE.sub(lambda match: f"$({match[1]})" if match[2] is None else match[2], text)
 
 

@@ -9,7 +9,7 @@ from concurrent.futures import wait
 from dataclasses import replace
 
 from releasefeed.api.feed import FeedSpec
-from releasefeed.api.sizes import fit_release
+from releasefeed.api.fitting import fit_release
 from releasefeed.api.status import Checkpoint
 from releasefeed.cluster.client import Cluster
 from releasefeed.cluster.feeds import Feed, read_config_map, read_secret

@@ -12,11 +12,12 @@ import orjson
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import FeedSpec
+from releasefeed.api.fitting import fit_plan
 from releasefeed.api.limits import OBJECT_BYTES
 from releasefeed.api.plan import Unchecked
 from releasefeed.api.release import Release
 from releasefeed.api.resolve import resolve_spec
-from releasefeed.api.sizes import encoded_size, fit_plan, stored_size
+from releasefeed.api.sizes import encoded_size, stored_size
 from releasefeed.api.status import ConditionType, FeedStatus
 from releasefeed.api.versions import Version
 from releasefeed.cluster.client import Cluster

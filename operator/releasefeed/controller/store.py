@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 from releasefeed.api.bundled import BundledChanges
 from releasefeed.api.feed import FeedSpec
+from releasefeed.api.fitting import fit_release
 from releasefeed.api.release import Release
-from releasefeed.api.sizes import fit_release
 from releasefeed.api.status import Checkpoint, FeedStatus
 from releasefeed.api.text import printable, shorten
 from releasefeed.api.versions import Version, parse_version, version_of

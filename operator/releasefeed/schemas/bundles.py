@@ -1,5 +1,6 @@
 """The install manifest of one release, read from files as providers publish them."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,7 +14,7 @@ from releasefeed.api.text import printable, shorten
 from releasefeed.components.model import Components
 from releasefeed.components.variables import MaskedText, with_defaults
 from releasefeed.components.workloads import WORKLOAD_KINDS
-from releasefeed.manifests.files import list_files, names_kind, objects_in, sources_of
+from releasefeed.manifests.files import has_manifest_suffix, list_files, names_kind, objects_in, sources_of
 from releasefeed.manifests.yamlio import Chunk, Reader
 from releasefeed.schemas.crds import Spec
 from releasefeed.schemas.kustomizations import absolute, left_out_by_kustomize
@@ -58,9 +59,16 @@ class Bundle:
         self._fragments: dict[str, str] = {}
         self._whole: set[str] = set()
         self.components = Components()
-        if size_of([file for file, _ in self._files]) > CRD_BYTES:
+        self.has_only_crds = True  # of all that was read so far
+        self.size = size_of([file for file, _ in self._files])
+        if self.size > CRD_BYTES:
             message = f"{self.name} holds over {CRD_BYTES // MIB} MiB; name only the files with the CRDs"
             raise FeedError(Reason.TOO_LARGE, message)
+
+    @property
+    def can_be_read_again(self) -> bool:
+        """False for a pipe, and for a name such as /dev/stdin."""
+        return all(has_manifest_suffix(file) and os.path.isfile(file) for file, _ in self._files)  # noqa: PTH113 (Path's may raise)
 
     def chunks(self) -> Iterator[tuple[Reader, Chunk]]:
         for file, name in self._files:
@@ -88,7 +96,9 @@ class Bundle:
                 others = [masked.restore(manifest) for manifest, _ in written if not _is_crd(manifest)]
         for manifest in others:
             self.components.add(manifest, has_variables=has_variables)
-        return ChunkContent(crds, only_crds=len(crds) == len(objects))
+        only_crds = len(crds) == len(objects)
+        self.has_only_crds &= only_crds
+        return ChunkContent(crds, only_crds)
 
     def _crd(self, manifest: Json, where: str) -> tuple[CrdKey, Spec] | None:
         if not _is_crd(manifest):

@@ -1,14 +1,8 @@
-"""Two install manifests in, findings out.
+"""Two install manifests in, findings out."""
 
-The new side is read one CRD at a time, while most of a large old side waits as compressed JSON. A CRD that
-both sides have letter for letter is parsed once.
-"""
-
-import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-
-import orjson
 
 from releasefeed.api.changes import ManifestChange
 from releasefeed.api.comparison import Comparison
@@ -21,18 +15,35 @@ from releasefeed.components.findings import compare_components
 from releasefeed.components.handovers import Successors
 from releasefeed.components.wording import as_line
 from releasefeed.components.workloads import image_tags
-from releasefeed.manifests.yamlio import Chunk
 from releasefeed.schemas.bundles import Bundle, CrdKey, malformed
-from releasefeed.schemas.crds import Spec, compare_crd
+from releasefeed.schemas.crds import compare_crd
 from releasefeed.schemas.difference import Difference, KindVersion
 from releasefeed.schemas.findings import findings_of
-from releasefeed.schemas.moved_fields import MovedFields
+from releasefeed.schemas.moved_fields import MOST_TRIES, MovedFields
 from releasefeed.schemas.moves import move_of, version_added
+from releasefeed.schemas.pairing import Shard, paired_crds
 from releasefeed.schemas.resolve import NameResolver
 
-# Compressing takes as long as parsing, so it starts only where memory begins to matter.
-_UNPACKED_BYTES = 12 * MIB
 _MOST_LEFT_OUT = 20
+# Each shard reads past all the others' text, so more of them would gain little.
+_MOST_SHARDS = 4
+_LEAST_BYTES_A_SHARD = MIB
+
+
+@dataclass
+class CrdChanges:
+    # By CRD, so that the last of two definitions counts, as it does when they are applied.
+    differences: dict[CrdKey, set[tuple[KindVersion, Difference]]] = field(default_factory=dict)
+    moves: dict[CrdKey, list[Subject]] = field(default_factory=dict)
+    removed: list[CrdKey] = field(default_factory=list)
+    # What they took of the comparison's two bounds.
+    weight: int = 0
+    tries: int = 0
+
+
+# Takes a function of a shard's index and the count of shards, and how many there may be.
+# It calls that for each shard: for the first in this process, and for each other in a fork of it.
+ShardRunner = Callable[[Callable[[int, int], CrdChanges | None], int], list[CrdChanges | None]]
 
 
 def compare_crds(
@@ -47,31 +58,75 @@ def compare_crds(
     `mentioned` are the names in the notes, to be resolved while the CRDs are at hand.
     """
     before, after = Bundle(old, names and names[0]), Bundle(new, names and names[1])
-    resolver, moved_fields = NameResolver(mentioned), MovedFields()
-    # By CRD, so that the last of two definitions counts, as it does when they are applied.
-    differences: dict[CrdKey, set[tuple[KindVersion, Difference]]] = {}
-    moves: dict[CrdKey, list[Subject]] = {}
-    removed = []
-    weight = 0
-    for key, old_spec, new_spec in _paired_crds(before, after, with_unchanged=bool(mentioned)):
-        differences[key], moves[key] = set(), []
+    resolver = NameResolver(mentioned) if mentioned else None
+    comparison = _comparison(before, after, _crd_changes(before, after, Shard(0, 1), resolver))
+    if resolver:
+        resolver.add_containers(before.components.containers, after.components.containers)
+        comparison.names = resolver.resolved()
+    return comparison
+
+
+def compare_in_shards(old: Sequence[Path], new: Sequence[Path], run: ShardRunner) -> Comparison:
+    """The same as `compare_crds`, which also has the last word on any error."""
+    before, after = Bundle(old, None), Bundle(new, None)
+    most = min((before.size + after.size) // _LEAST_BYTES_A_SHARD, _MOST_SHARDS)
+
+    def compare_shard(index: int, count: int) -> CrdChanges | None:
         try:
-            if mentioned:
+            changes = _crd_changes(before, after, Shard(index, count), None)
+        except FeedError:
+            return None
+        # Whatever else a fork read would be lost with it.
+        return changes if index == 0 or (before.has_only_crds and after.has_only_crds) else None
+
+    can_shard = most > 1 and before.can_be_read_again and after.can_be_read_again
+    if can_shard and (changes := _joined(run(compare_shard, most))):
+        return _comparison(before, after, changes)
+    return compare_crds(old, new)
+
+
+def _joined(shards: list[CrdChanges | None]) -> CrdChanges | None:
+    """None if a shard failed, a CRD was dealt to two of them, or together they pass a bound."""
+    whole = CrdChanges()
+    for shard in shards:
+        if shard is None or not whole.differences.keys().isdisjoint(shard.differences):
+            return None
+        whole.differences |= shard.differences
+        whole.moves |= shard.moves
+        whole.removed += shard.removed
+        whole.weight += shard.weight
+        whole.tries += shard.tries
+    return whole if whole.weight <= CRD_BYTES and whole.tries <= MOST_TRIES else None
+
+
+def _crd_changes(before: Bundle, after: Bundle, shard: Shard, resolver: NameResolver | None) -> CrdChanges:
+    changes, moved_fields = CrdChanges(), MovedFields()
+    for key, old_spec, new_spec in paired_crds(before, after, shard, with_unchanged=resolver is not None):
+        changes.differences[key], changes.moves[key] = set(), []
+        try:
+            if resolver:
                 resolver.add_crd(old_spec, new_spec)
             if old_spec and not new_spec:
-                removed.append(key)
+                changes.removed.append(key)
             elif old_spec and new_spec and old_spec is not new_spec:
-                moves[key] = move_of(old_spec, new_spec, moved_fields)
-                weight += stored_size(moves[key])
+                changes.moves[key] = move_of(old_spec, new_spec, moved_fields)
+                changes.weight += stored_size(changes.moves[key])
                 for place, difference in compare_crd(old_spec, new_spec):
-                    differences[key].add((place, difference))
-                    if (weight := weight + _weight(difference)) > CRD_BYTES:
+                    changes.differences[key].add((place, difference))
+                    changes.weight += _weight(difference)
+                    if changes.weight > CRD_BYTES:
                         break
-                if weight > CRD_BYTES:
+                if changes.weight > CRD_BYTES:
                     message = f"{before.name} and {after.name} differ too much; compare fewer CRDs"
                     raise FeedError(Reason.TOO_LARGE, message)
         except (TypeError, AttributeError, KeyError, ValueError) as error:
             raise malformed(key, before, after) from error
+    changes.tries = moved_fields.tries
+    return changes
+
+
+def _comparison(before: Bundle, after: Bundle, changes: CrdChanges) -> Comparison:
+    differences, moves, removed = changes.differences, changes.moves, changes.removed
     successors = Successors(
         after.components, {(key.group, key.plural) for key in differences.keys() - removed}
     )
@@ -93,30 +148,7 @@ def compare_crds(
     comparison.breaking_changes += compare_components(before.components, after.components)
     if subjects := [subject for key in sorted(moves) for subject in moves[key]]:
         comparison.migrations.insert(0, version_added(subjects))
-    if mentioned:
-        resolver.add_containers(before.components.containers, after.components.containers)
-        comparison.names = resolver.resolved()
     return comparison
-
-
-def _paired_crds(
-    before: Bundle, after: Bundle, *, with_unchanged: bool
-) -> Iterator[tuple[CrdKey, Spec | None, Spec | None]]:
-    """Each CRD on either side. One whose text did not change has one spec for both, or else none."""
-    old = _OldCrds(before)
-    seen = set()
-    for reader, chunk in after.chunks():
-        unchanged = old.keys_in(chunk)
-        for key in unchanged:
-            after.note(key)
-            seen.add(key)
-            spec = old.spec(key) if with_unchanged else None
-            yield key, spec, spec
-        for key, spec in () if unchanged else after.read(reader, chunk).crds:
-            seen.add(key)
-            yield key, old.spec(key), spec
-    after.require_crds()
-    yield from ((key, old.spec(key), None) for key in old.specs if key not in seen)
 
 
 def _left_out(before: Bundle, after: Bundle) -> list[str] | None:
@@ -131,36 +163,3 @@ def _weight(difference: Difference) -> int:
     return (
         200 + sum(map(len, map(str, difference.path))) + len(difference.constraint) + len(difference.context)
     )
-
-
-class _OldCrds:
-    def __init__(self, bundle: Bundle) -> None:
-        self.specs: dict[CrdKey, Spec | bytes] = {}
-        self._keys: dict[tuple[int, int], list[CrdKey]] = {}
-        self._origins: dict[CrdKey, tuple[int, int]] = {}
-        size = 0
-        for reader, chunk in bundle.chunks():
-            fingerprint, content = _fingerprint(chunk), bundle.read(reader, chunk)
-            size += len(chunk.text)
-            for key, spec in content.crds:
-                self.specs[key] = zlib.compress(orjson.dumps(spec), 1) if size > _UNPACKED_BYTES else spec
-                self._origins[key] = fingerprint
-            if content.only_crds:
-                self._keys[fingerprint] = [key for key, _ in content.crds]
-        bundle.require_crds()
-
-    def spec(self, key: CrdKey) -> Spec | None:
-        kept = self.specs.get(key)
-        spec: Spec | None = orjson.loads(zlib.decompress(kept)) if isinstance(kept, bytes) else kept
-        return spec
-
-    def keys_in(self, chunk: Chunk) -> list[CrdKey]:
-        """The CRDs in `chunk`, if it holds nothing else and is the very text that they were read from."""
-        fingerprint = _fingerprint(chunk)
-        keys = self._keys.get(fingerprint, [])
-        return keys if all(self._origins[key] == fingerprint for key in keys) else []
-
-
-def _fingerprint(chunk: Chunk) -> tuple[int, int]:
-    # 64 bits of SipHash, under a key that is new in each process.
-    return len(chunk.text), hash(chunk.text)

@@ -17,7 +17,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _UNITS = ("seconds", "milliseconds", "minutes", "hours", "days")
 _DEEPEST_MOVE = 3
 # Each missing field is held against each added one. Cluster API's move to v1beta2 takes about 8,000.
-_MOST_TRIES = 400_000
+MOST_TRIES = 400_000
 _TELLING_DESCRIPTION = 30
 
 
@@ -58,7 +58,7 @@ class MovedFields:
     """Finds them for all the kinds of one comparison, within one bound on the effort."""
 
     def __init__(self) -> None:
-        self._tries = 0
+        self.tries = 0
 
     def between(self, old: Schema, new: Schema) -> Iterator[MovedField]:
         """Outside `status`, which users do not write. A field that moves whole stands for all inside it."""
@@ -106,8 +106,8 @@ class MovedFields:
         """In the field's own object a like name is enough. Further out, the content must agree too."""
         scope: _Holder | None = holder
         while scope is not None:
-            self._tries += len(scope.added)
-            if self._tries > _MOST_TRIES:
+            self.tries += len(scope.added)
+            if self.tries > MOST_TRIES:
                 return None
             ranked: dict[tuple[int, int, int], list[_Field]] = {}
             for candidate in scope.added:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from releasefeed.api.changes import ManifestChange, Resource
 from releasefeed.api.finding import Basis, Migration, Timing
 from releasefeed.api.ids import digest, finding_id
-from releasefeed.api.sizes import MOVE_BYTES, that_fit
+from releasefeed.api.sizes import that_fit
 from releasefeed.api.subjects import Subject, SubjectType
 from releasefeed.api.text import counted, printable
 from releasefeed.components.wording import as_line, listed
@@ -18,6 +18,7 @@ from releasefeed.schemas.structure import Schema, other_fields, properties
 _KUBERNETES_VERSION = re.compile(r"v(\d{1,9})(?:(alpha|beta)(\d{1,9}))?")
 # More than a finding has room for, so that cutting here always shows.
 _MOST_FIELDS = 2000
+_MOVE_BYTES = 160 * 1024
 
 
 def move_of(old: Spec, new: Spec, fields: MovedFields) -> list[Subject]:
@@ -50,7 +51,7 @@ def version_added(subjects: list[Subject]) -> Migration:
     versions = [each for each in subjects if each.type is SubjectType.API_VERSION]
     fields = [each for each in subjects if each.type is SubjectType.FIELD]
     unplaced, placed = [each for each in fields if not each.to], [each for each in fields if each.to]
-    kept = that_fit([*versions, *unplaced, *placed], MOVE_BYTES)
+    kept = that_fit([*versions, *unplaced, *placed], _MOVE_BYTES)
     fields = [each for each in fields if not each.name.startswith("status.")]
     kinds = sorted({each.kind or "" for each in versions})
     old = listed(sorted({each.version or "" for each in versions}), "version")

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
+from posixpath import basename, dirname
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import MIB, NOTES_BYTES
@@ -56,12 +57,12 @@ def is_manifest(path: str) -> bool:
 
 
 def suggests_notes(path: str) -> bool:
-    name = PurePosixPath(path).name
+    name = basename(path)
     return any(words.search(name) for words in (_HISTORY, _GUIDE, _NOTES))
 
 
 def suggests_a_guide(path: str) -> bool:
-    return bool(_GUIDE.search(PurePosixPath(path).name))
+    return bool(_GUIDE.search(basename(path)))
 
 
 def as_text(data: bytes, name: str, charset: str = "") -> str:
@@ -74,7 +75,7 @@ def as_text(data: bytes, name: str, charset: str = "") -> str:
 
 def named(document: Document) -> list[Document]:
     """`document` with what its path says of it. One that is named for two releases is given for each."""
-    name = PurePosixPath(document.path).name
+    name = basename(document.path)
     version, likely = _version(document.path), version_within(name)
     is_history, is_guide = bool(_HISTORY.search(name)), bool(_GUIDE.search(document.path))
     if (both := _two_versions(name)) and not is_history:
@@ -152,7 +153,7 @@ def _suffix(name: str) -> str:
 
 
 def _is_text(path: str, any_suffix: bool) -> bool:
-    name = PurePosixPath(path).name
+    name = basename(path)
     if name.lower().endswith(NOTES_SUFFIXES) or (any_suffix and not is_manifest(name)):
         return True
     return not _suffix(name) and _is_notes_name(name)
@@ -163,7 +164,7 @@ def _is_notes_name(name: str) -> bool:
 
 
 def _may_hold_notes(file: Document) -> bool:
-    name = PurePosixPath(file.path).name
+    name = basename(file.path)
     suffix = _suffix(name)
     if _NO_PROSE_SUFFIX.fullmatch(suffix):
         return False
@@ -175,10 +176,10 @@ def _may_hold_notes(file: Document) -> bool:
 
 
 def _version(path: str) -> Version | None:
-    file = PurePosixPath(path)
-    version = version_in_file_name(file.name)
-    if version is None and not _HISTORY.search(file.name):
-        return version_in_file_name(file.parent.name)  # v1.2.0/index.md
+    name = basename(path)
+    version = version_in_file_name(name)
+    if version is None and not _HISTORY.search(name):
+        return version_in_file_name(basename(dirname(path)))  # v1.2.0/index.md
     return version
 
 
@@ -186,7 +187,7 @@ def version_of_any_file(path: str) -> Version | None:
     """Of a file of any type, such as v1.2.0.md.gz. None if it is named for a span of releases."""
     while suffix := _suffix(path):
         path = path.removesuffix(f".{suffix}")
-    name = PurePosixPath(path).name
+    name = basename(path)
     return (
         None if _two_versions(name) or _FROM_VERSION.search(name) else _version(path) or version_within(name)
     )

@@ -79,41 +79,40 @@ def _holds_crds_of(name: str, wanted: Version) -> bool:
     return version is not None and upstream_version(version, [wanted]) == wanted
 
 
-def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+def _walk(folder: Path, below: str = "", above: frozenset[Path] = frozenset()) -> Iterator[tuple[Path, str]]:
+    """Each file, and its path below the folder that the walk began in."""
     real = folder.resolve()
     if real in above:  # a link back up
         return
     for name, is_folder in _listed(folder):
         if is_folder:
-            yield from _walk(folder / name, above | {real})
+            yield from _walk(folder / name, f"{below}{name}/", above | {real})
         else:
-            yield folder / name
+            yield folder / name, below + name
 
 
 def _listed(folder: Path) -> list[tuple[str, bool]]:
     """Each name that is not hidden, and whether it is a folder."""
     try:
-        return [
-            (each.name, each.is_dir())
-            for each in sorted(folder.iterdir())
-            if not filenames.is_hidden(each.name)
-        ]
+        with os.scandir(folder) as entries:
+            return sorted(
+                (each.name, Path(each).is_dir() if each.is_symlink() else each.is_dir())
+                for each in entries
+                if not filenames.is_hidden(each.name)
+            )
     except OSError as error:
         raise _unreadable(folder, error) from error
 
 
 def _documents_under(folder: Path) -> list[Document]:
-    files = list(_walk(folder))
-    real = (
-        {file.resolve() for file in files if not file.is_symlink()}
-        if any(map(Path.is_symlink, files))
-        else set()
-    )
+    paths = dict(_walk(folder))
+    links = set(filter(Path.is_symlink, paths))
+    real = {file.resolve() for file in paths.keys() - links} if links else set()
     return [
-        _document(file, file.relative_to(folder).as_posix())
-        for file in files
+        _document(file, path)
+        for file, path in paths.items()
         # A link such as latest.md says nothing that its target does not.
-        if not (real and file.is_symlink() and file.exists() and file.resolve() in real)
+        if not (file in links and file.exists() and file.resolve() in real)
         or filenames.version_of_any_file(file.name)
     ]
 

@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
+
+import click
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import FeedSpec
@@ -9,13 +12,24 @@ from releasefeed.api.model import Json
 from releasefeed.api.objects import to_manifest, valid_name
 from releasefeed.api.versions import split_tag
 from releasefeed.cli.flags import Scope
-from releasefeed.cli.output import warn
-from releasefeed.cli.parallel import on_every_core
+from releasefeed.cli.output import as_json, warn
+from releasefeed.cli.parallel import in_batches
 from releasefeed.cli.render.releases import emit_releases
 from releasefeed.pipeline.catalog import Catalog, CatalogEntry
 from releasefeed.pipeline.reading import ReleaseReader
 from releasefeed.sources.local import LocalNotes
 from releasefeed.sources.source import DocumentType
+
+# What stands around the items in the output of `as_json`.
+_OPENING, _CLOSING = b'{\n  "items": [\n', b"\n  ]\n}\n"
+
+
+class _Batch(NamedTuple):
+    """Releases, highest first. JSON is written where they are read, since text is far cheaper to hand on."""
+
+    faults: list[str]
+    manifests: list[Json]
+    json: bytes
 
 
 def parse_notes(scope: Scope, path: str, version: str | None) -> None:
@@ -33,16 +47,26 @@ def parse_notes(scope: Scope, path: str, version: str | None) -> None:
         documents = [replace(document, tag=parts[1].text) for document in documents]
     catalog = Catalog(documents, spec)
     feed = "stdin" if path == "-" else valid_name(Path(path).absolute().stem.lower(), 63)
+    is_json = scope.output == "json"
 
-    def read(entries: list[CatalogEntry]) -> list[Json]:
-        reader = ReleaseReader(source, spec, catalog)
-        return [to_manifest(release, feed) for release in reader.read(entries, is_part=True)]
+    def read(entries: list[CatalogEntry]) -> _Batch:
+        releases = ReleaseReader(source, spec, catalog).read(entries, is_part=True)[::-1]
+        faults = [release.notes_message for release in releases if release.notes_message]
+        manifests = [to_manifest(release, feed) for release in releases]
+        if is_json:
+            return _Batch(faults, [], as_json({"items": manifests})[len(_OPENING) : -len(_CLOSING)])
+        return _Batch(faults, manifests, b"")
 
-    batches = on_every_core(read, list(catalog.entries.values()))
-    manifests = [each for batch in batches for each in batch][::-1]
-    faults = [message for each in manifests if (message := each["status"].get("notesMessage"))]
-    if len(faults) == len(manifests):
+    batches = in_batches(read, list(catalog.entries.values()))[::-1]
+    faults = [fault for batch in batches for fault in batch.faults]
+    if len(faults) == len(catalog.entries):
         raise FeedError(Reason.INVALID_CONTENT, faults[0])
     for message in (*faults, *catalog.unread):
         warn(message)
-    emit_releases(scope.output, manifests, in_full=len(manifests) == 1 or scope.output == "markdown")
+    if is_json:
+        for number, batch in enumerate(batches):
+            click.echo((b",\n" if number else _OPENING) + batch.json, nl=False)
+        click.echo(_CLOSING, nl=False)
+    else:
+        manifests = [each for batch in batches for each in batch.manifests]
+        emit_releases(scope.output, manifests, in_full=len(manifests) == 1 or scope.output == "markdown")

@@ -72,8 +72,8 @@ class Reader:
             block += stream.readline(self._longest_document)
             if (size := size + len(block)) > CRD_BYTES:
                 raise FeedError(Reason.TOO_LARGE, f"{self.name} is over {CRD_BYTES // MIB} MiB; split it")
-            # Files that were joined with `cat` have byte order marks in the middle.
-            block = block.replace("\ufeff", "")
+            if "\ufeff" in block:  # Files that were joined with `cat` have byte order marks in the middle.
+                block = block.replace("\ufeff", "")
             start = 0
             for separator in _SEPARATOR.finditer(f"\n{block}\n"):
                 text = "".join([*blocks, block[start : separator.start()]])

@@ -52,14 +52,15 @@ def _harmless_line() -> re.Pattern[bytes]:
 
 def load_quickly(text: str) -> dict[str, Any] | None:
     """The one object in `text`, or None if it takes the exact reader. A `List` does, for its items' lines."""
-    if _needs_builder(text.encode()):
+    data = text.encode()
+    if _needs_builder(data):
         return None
-    value = ryaml.loads(text)
+    value = ryaml.loads(data)
     if not isinstance(value, dict) or "items" in value or (written := as_json(value)) is None:
         return None
     # ryaml hides a repeated key. Without one, the JSON has every colon of the YAML outside comments.
     colons = written.count(b":")
-    if text.count(":") == colons:
+    if data.count(b":") == colons:
         return value
     bare = _COMMENT.sub("", text)
     return value if bare.count(":") == colons and ryaml.loads(bare) == value else None
@@ -75,7 +76,7 @@ def as_json(value: Any) -> bytes | None:
 
 
 def _needs_builder(text: bytes) -> bool:
-    if _ANCHOR.search(text) or text.count(b"[") + text.count(b"{") > _MOST_BRACKETS:
+    if (b"&" in text and _ANCHOR.search(text)) or text.count(b"[") + text.count(b"{") > _MOST_BRACKETS:
         return True
     for count, match in enumerate(_NEEDS_BUILDER.finditer(text)):
         ends = (match.start(), match.start() + len(match[0].rstrip()))

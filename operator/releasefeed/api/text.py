@@ -30,7 +30,7 @@ def decode(data: bytes, name: str, charset: str = "") -> str:
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("", text)
+    return text if text.isprintable() else _UNPRINTABLE.sub("", text)
 
 
 def shorten(text: str, length: int) -> str:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from releasefeed.api.affected import AffectedObject
 from releasefeed.api.facts import Workloads
 from releasefeed.api.model import Json
+from releasefeed.api.unvalidated import text_at
 
 CORE_GROUP = "cluster.x-k8s.io"
 MACHINE_GROUP_KINDS = ("MachineDeployment", "MachinePool")
@@ -72,10 +73,3 @@ class WorkloadSurvey:
         if match := _MINOR.match(version):
             self._minors[namespace, cluster].add((int(match[1]), int(match[2])))
         return bool(match)
-
-
-def text_at(value: object, *path: str) -> str:
-    """Files are not validated, so anything may stand anywhere."""
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, str) else ""

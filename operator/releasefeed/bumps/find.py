@@ -14,9 +14,10 @@ from releasefeed.api.objects import FEED_KIND
 from releasefeed.api.presets import preset_of
 from releasefeed.api.versions import Version
 from releasefeed.bumps.git import GitDiff
-from releasefeed.bumps.overlays import Overlays, kustomizations_in, objects_in, patch_files
+from releasefeed.bumps.overlays import Overlays, patch_files
 from releasefeed.bumps.pins import Pin, find_pins
 from releasefeed.bumps.providers import KnownProviders, provider_of
+from releasefeed.manifests.kustomizations import kustomizations_in
 from releasefeed.manifests.reading import ManifestDocument, Manifests
 from releasefeed.pipeline.feedfiles import FeedFile, span_between
 from releasefeed.pipeline.inputs import stated_version
@@ -101,7 +102,7 @@ def _pin_changes(
     )
     untouched = [pin for pin in new.found if pin.file not in diff.touched]
     deployed_before = before.read({"path"}).objects
-    deployed_now = objects_in(tree, {Path(each.file) for each in deployed_before})
+    deployed_now = tree.objects_of({Path(each.file) for each in deployed_before})
     was_built = Overlays(diff.root, built_before, [*old.found, *untouched]).versions(deployed_before)
     is_built = Overlays(diff.root, built_now, new.found).versions(deployed_now)
     pairs = [(was_built[key], pin) for key, pin in is_built.items() if key in was_built]

@@ -7,8 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from releasefeed.api.errors import FeedError, Reason
-from releasefeed.api.suffixes import MANIFEST_SUFFIXES
-from releasefeed.manifests.files import KUSTOMIZATION_NAMES
+from releasefeed.manifests.files import is_manifest_name
 
 
 @dataclass(frozen=True)
@@ -44,11 +43,7 @@ def diff_against(base: str) -> GitDiff:
         old_mode, _, blob, _, status = entry.split()
         names = [next(fields) for _ in range(2 if status[0] in "RC" else 1)]
         blobs[names[-1]] = blob if old_mode.startswith(":100") else ""
-    manifests = {
-        str(root / name): blob
-        for name, blob in blobs.items()
-        if name.lower().endswith(MANIFEST_SUFFIXES) or name.endswith(KUSTOMIZATION_NAMES)
-    }
+    manifests = {str(root / name): blob for name, blob in blobs.items() if is_manifest_name(Path(name).name)}
     existed = {name: blob for name, blob in manifests.items() if blob}
     before = dict(zip(existed, _contents(list(existed.values())), strict=True))
     return GitDiff(root, merge_base, frozenset(manifests), before)

@@ -9,43 +9,28 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from releasefeed.api.unvalidated import at
 from releasefeed.bumps.pins import Pin
-from releasefeed.bumps.recognisers import at
-from releasefeed.manifests.files import KUSTOMIZATION_NAMES
-from releasefeed.manifests.reading import Manifest, Manifests
-
-# In the order in which Kustomize applies them.
-_LISTS = ("bases", "resources", "components", "patchesStrategicMerge", "patches", "patchesJson6902")
+from releasefeed.manifests.kustomizations import Kustomization
+from releasefeed.manifests.reading import Manifest
 
 
-def objects_in(manifests: Manifests, files: Iterable[Path]) -> list[Manifest]:
-    documents = [each for file in files for each in manifests.in_file(file)[0]]
-    for document in documents:
-        document.parse()
-    return [each for document in documents for each in document.objects]
-
-
-def kustomizations_in(manifests: Manifests) -> list[Manifest]:
-    files = (*manifests.listing.files, *manifests.listing.others)
-    return objects_in(manifests, (file for file in files if file.name in KUSTOMIZATION_NAMES))
-
-
-def patch_files(kustomizations: Iterable[Manifest]) -> dict[str, Any]:
+def patch_files(kustomizations: Iterable[Kustomization]) -> dict[str, Any]:
     """The target of each patch that has a file of its own."""
     return {
-        _beside(each.file, patch["path"]): patch.get("target")
+        each.path_to(patch["path"]): patch.get("target")
         for each in kustomizations
-        for patch in _entries(each)
-        if isinstance(at(patch, "path"), str)
+        for patch in each.patches
+        if "path" in patch
     }
 
 
 class Overlays:
     """A repository at one commit."""
 
-    def __init__(self, root: Path, kustomizations: Iterable[Manifest], pins: Iterable[Pin]) -> None:
+    def __init__(self, root: Path, kustomizations: Iterable[Kustomization], pins: Iterable[Pin]) -> None:
         self._root = root
-        self._kustomizations = {str(Path(each.file).parent): each for each in kustomizations}
+        self._kustomizations = {str(each.folder): each for each in kustomizations}
         self._pins: dict[str, list[Pin]] = defaultdict(list)
         for pin in pins:
             self._pins[pin.file] += [pin] if pin.text else []
@@ -80,16 +65,7 @@ class Overlays:
                 pin for file, pins in self._pins.items() if f"{file}/".startswith(f"{path}/") for pin in pins
             )
             return
-        for entry in _entries(kustomization):
-            if isinstance(name := at(entry, "path") or entry, str):
-                yield from self._build(_beside(kustomization.file, name)).values()
+        patches = (patch["path"] for patch in kustomization.patches if "path" in patch)
+        for written in (*kustomization.sources, *patches):
+            yield from self._build(kustomization.path_to(written)).values()
         yield from self._pins.get(kustomization.file, [])
-
-
-def _entries(kustomization: Manifest) -> list[Any]:
-    lists = (kustomization.value.get(key) for key in _LISTS)
-    return [entry for entries in lists if isinstance(entries, list) for entry in entries]
-
-
-def _beside(file: str, name: str) -> str:
-    return os.path.normpath(Path(file).parent / name)

@@ -10,7 +10,6 @@ from releasefeed.api.objects import FEED_KIND
 from releasefeed.api.versions import Version, split_tag, upstream_version
 from releasefeed.bumps.providers import KnownProviders
 from releasefeed.bumps.recognisers import IN_MAPPINGS, IN_STRINGS, Sighting, Steps, patched_version
-from releasefeed.manifests.files import KUSTOMIZATION_NAMES
 from releasefeed.manifests.reading import Manifest, ManifestDocument, Manifests
 
 _TEMPLATE_LINE = re.compile(r"^[ \t]*(?:\{\{[^\n]{0,500}\}\}[ \t]*)$", re.MULTILINE)
@@ -56,10 +55,7 @@ class Pins:
 def find_pins(manifests: Manifests, known: KnownProviders, patch_targets: Mapping[str, Any]) -> Pins:
     """`patch_targets` gives, for the file of a kustomization's patch, what it is a patch of."""
     pins = Pins([], [])
-    unsuffixed = [file for file in manifests.listing.others if file.name in KUSTOMIZATION_NAMES]
-    documents = [each for file in unsuffixed for each in manifests.in_file(file)[0]]
-    for document in (*documents, *manifests.documents(known.may_be_in, ())[0]):
-        document.parse()
+    for document in manifests.documents(known.may_be_in, ())[0]:
         objects = _without_templates(document) if document.problem else document.objects
         if objects is None:
             pins.unreadable.append(document)

@@ -15,6 +15,7 @@ from releasefeed.api.installation import (
     split_image,
 )
 from releasefeed.api.model import Json
+from releasefeed.api.unvalidated import at
 from releasefeed.bumps.providers import KnownProviders
 
 Steps = tuple[str | int, ...]
@@ -38,12 +39,6 @@ class Sighting(NamedTuple):
     installer: Installer
     steps: Steps  # from what was looked at to the version
     text: Any  # the version as it is written, or None
-
-
-def at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def _provider_object(node: Json, known: KnownProviders) -> Iterator[Sighting]:

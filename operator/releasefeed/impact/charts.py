@@ -12,8 +12,9 @@ from typing import Any
 
 from releasefeed.api.model import Json
 from releasefeed.api.presets import all_presets
+from releasefeed.api.unvalidated import listed, mapping
 from releasefeed.impact.examination import GroupKind
-from releasefeed.impact.examined import ExaminedObject, listed, mapping
+from releasefeed.impact.examined import ExaminedObject
 
 _DEPLOYERS = {
     ("helm.toolkit.fluxcd.io", "HelmRelease"),

@@ -7,8 +7,9 @@ from typing import Any
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.model import Json
+from releasefeed.api.unvalidated import listed, mapping
 from releasefeed.components.arguments import as_text
-from releasefeed.impact.examined import ExaminedObject, listed, mapping
+from releasefeed.impact.examined import ExaminedObject
 from releasefeed.impact.patching import Patch, PatchJudge, absent_target
 from releasefeed.manifests.placeholders import GENERATED_NAME, UNKNOWN_VALUE
 from releasefeed.manifests.yamlio import load_documents

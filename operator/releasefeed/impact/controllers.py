@@ -14,6 +14,7 @@ from releasefeed.api.changes import StockContainer
 from releasefeed.api.installation import split_image
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import Affects, Subject, SubjectType
+from releasefeed.api.unvalidated import listed, mapping
 from releasefeed.api.versions import parse_version
 from releasefeed.components.arguments import (
     Setting,
@@ -25,7 +26,7 @@ from releasefeed.components.arguments import (
 )
 from releasefeed.components.variables import variables_in, with_defaults
 from releasefeed.components.workloads import image_name
-from releasefeed.impact.examined import ExaminedObject, listed, mapping
+from releasefeed.impact.examined import ExaminedObject
 from releasefeed.impact.tally import Answer, Question
 from releasefeed.manifests.placeholders import IN_MANIFESTS, UNKNOWN_VALUE
 from releasefeed.schemas.match import Match, hit_if

@@ -5,8 +5,9 @@ from typing import Any
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.model import Json
+from releasefeed.api.unvalidated import mapping
 from releasefeed.impact.examination import CRD_KIND, Examination
-from releasefeed.impact.examined import ExaminedObject, mapping
+from releasefeed.impact.examined import ExaminedObject
 from releasefeed.impact.tally import Answer, leave_unproved
 from releasefeed.manifests.files import KIND_STATEMENT
 from releasefeed.manifests.paths import ITEMS, FieldPath, write_path
@@ -31,6 +32,9 @@ class EmbeddedObjects:
     def __init__(self, examination: Examination) -> None:
         self._examination = examination
         self.kinds = {kind for _, kind in examination.kinds}
+        self._spellings: dict[str, list[str]] = {}
+        for kind in self.kinds:
+            self._spellings.setdefault(kind.lower(), []).append(kind)
         self._whole_groups = {each.group for each in examination.versions}
         self._groups = {group for group, _ in examination.kinds} | self._whole_groups
 
@@ -55,7 +59,7 @@ class EmbeddedObjects:
 
     def may_be_mistyped(self, kind: str) -> bool:
         is_a_name = kind.isascii() and kind.isalnum()
-        return not is_a_name or any(kind != each and kind.lower() == each.lower() for each in self.kinds)
+        return not is_a_name or any(each != kind for each in self._spellings.get(kind.lower(), ()))
 
     def _search_fields(self, contents: Contents, value: Json, path: FieldPath, texts: int) -> None:
         for key, item in value.items():

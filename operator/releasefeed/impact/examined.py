@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from releasefeed.api.model import Json
-from releasefeed.manifests.files import KUSTOMIZATION_NAMES
+from releasefeed.manifests.files import is_kustomization_name
 from releasefeed.manifests.paths import FieldPath
 from releasefeed.manifests.placeholders import IN_MANIFESTS, Placeholders
 from releasefeed.manifests.reading import STANDARD_INPUT, Manifest
@@ -73,18 +73,9 @@ def _is_user(writer: Json) -> bool:
     return not (writer.get("subresource") or manager == _CONTROLLER or manager.startswith(_CONTROLLER_PREFIX))
 
 
-def mapping(value: Any) -> Json:
-    """People's files may have anything where a mapping belongs."""
-    return value if isinstance(value, dict) else {}
-
-
-def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
 def examined_manifest(manifest: Manifest) -> ExaminedObject:
     """A file that is no object, such as a dashboard, goes by its own name."""
     name = manifest.name or Path(manifest.file).name
-    kind = manifest.kind or ("Kustomization" if name in KUSTOMIZATION_NAMES else "File")
+    kind = manifest.kind or ("Kustomization" if is_kustomization_name(name) else "File")
     ref = ObjectRef(manifest.file, manifest.line, kind, manifest.namespace, name, manifest.group)
     return ExaminedObject(manifest.value, manifest.group, manifest.version, manifest.kind, ref)

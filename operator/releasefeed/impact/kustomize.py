@@ -3,57 +3,49 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from releasefeed.api.model import Json
-from releasefeed.impact.examined import ExaminedObject, examined_manifest, listed, mapping
+from releasefeed.api.unvalidated import entries, listed, mapping
+from releasefeed.impact.examined import ExaminedObject, examined_manifest
 from releasefeed.impact.patching import PatchJudge, by_kind
-from releasefeed.impact.targets import TargetedPatch, entries, judge_patches, patches_of
-from releasefeed.manifests.files import KUSTOMIZATION_NAMES
+from releasefeed.impact.targets import TargetedPatch, judge_patches, patches_of
+from releasefeed.manifests.kustomizations import REPLACEMENTS, Kustomization
 from releasefeed.manifests.placeholders import UNKNOWN_VALUE
-from releasefeed.manifests.reading import STANDARD_INPUT, Manifest, ManifestDocument, Manifests
+from releasefeed.manifests.reading import STANDARD_INPUT, Manifests
 
-_GROUP = "kustomize.config.k8s.io"
-_SOURCES = ("resources", "bases", "components")
-_PROGRAMS = ("generators", "transformers")
-_CHARTS = ("helmCharts", "helmChartInflationGenerator")
 # Where a replacement's path stops being a plain list of fields.
 _SELECTS_ITEMS = re.compile(r"\.(?:\[|\*)")
 
 
-class Kustomization:
-    def __init__(self, manifest: Manifest, manifests: Manifests) -> None:
-        self.manifest, self._manifests = manifest, manifests
-        self.ref = examined_manifest(manifest).ref
-        self._folder, settings = Path(manifest.file).parent, manifest.value
+class KustomizeBuild:
+    """A kustomization, with what it names looked up among the manifests."""
+
+    def __init__(self, kustomization: Kustomization, manifests: Manifests) -> None:
+        self.kustomization, self._manifests = kustomization, manifests
+        self.ref = examined_manifest(kustomization.manifest).ref
         # What it builds on, as written, and where that is among the manifests.
-        written = [str(each) for key in _SOURCES for each in entries(settings.get(key))]
-        self.sources = {each: self._inside(each) for each in written}
-        self.runs_programs = any(map(settings.get, _PROGRAMS))
-        self.charts = [mapping(each) for key in _CHARTS for each in entries(settings.get(key))]
+        self.sources = {each: self._inside(each) for each in kustomization.sources}
         # The files that only it gives a meaning to.
         self.patch_files: set[str] = set()
         self.patches = [*self._patches(), *self._replacements()]
 
     def _inside(self, written: str) -> str | None:
-        path = self._folder / written
-        if self.manifest.file == STANDARD_INPUT or not os.path.exists(path):  # noqa: PTH110 (Path's may raise)
+        path = self.kustomization.folder / written
+        if self.kustomization.file == STANDARD_INPUT or not os.path.exists(path):  # noqa: PTH110
             return None
         # A link in the folder is followed when it is read, so where the link stands is what counts.
         root, lexical = (Path(os.path.abspath(each)) for each in (self._manifests.path, path))  # noqa: PTH100
         return self._manifests.real_path(str(path)) if lexical.is_relative_to(root) else None
 
     def _patches(self) -> Iterator[TargetedPatch]:
-        for key in ("patches", "patchesJson6902", "patchesStrategicMerge"):
-            for entry in entries(self.manifest.value.get(key)):
-                if not isinstance(entry, dict):
-                    entry = {"patch" if "\n" in str(entry) else "path": str(entry)}
-                yield from patches_of(entry, self._in_file(entry["path"]) if "path" in entry else None)
+        for entry in self.kustomization.patches:
+            yield from patches_of(entry, self._in_file(entry["path"]) if "path" in entry else None)
 
     def _replacements(self) -> Iterator[TargetedPatch]:
-        for entry in map(mapping, entries(self.manifest.value.get("replacements"))):
+        for entry in map(mapping, self.kustomization.under(*REPLACEMENTS)):
             replacements = self._in_file(entry["path"]) if "path" in entry else [entry]
             if not replacements:
                 yield TargetedPatch({}, None)
@@ -71,7 +63,7 @@ class Kustomization:
         """The mappings in a file: the operations of a JSON patch, or partial objects."""
         if (path := self._inside(str(written))) is None or not os.path.isfile(path):  # noqa: PTH113
             return None
-        documents, problem = self._manifests.in_file(self._folder / str(written))
+        documents, problem = self._manifests.in_file(self.kustomization.folder / str(written))
         for document in documents:
             document.parse()
         if problem or any(each.problem or each.scalars for each in documents):
@@ -80,39 +72,28 @@ class Kustomization:
         return [each.value for document in documents for each in document.objects]
 
 
-def kustomizations_in(manifests: Manifests, documents: Sequence[ManifestDocument]) -> list[Kustomization]:
-    """Those among `documents`, and those that only their file's name shows to be one."""
-    found = {each: None for document in documents for each in document.objects if each.group == _GROUP}
-    for file in manifests.listing.files:
-        for document in manifests.in_file(file)[0] if file.name in KUSTOMIZATION_NAMES else ():
-            document.parse()
-            # Flux's Kustomization is often in a file of that name too.
-            found |= {each: None for each in document.objects if each.group in ("", _GROUP)}
-    return [Kustomization(each, manifests) for each in found]
-
-
 def judge_kustomizations(
     judge: PatchJudge,
     manifests: Manifests,
-    kustomizations: list[Kustomization],
+    builds: list[KustomizeBuild],
     objects: list[ExaminedObject],
 ) -> None:
-    if not (patching := [each for each in kustomizations if each.patches]):
+    if not (patching := [each for each in builds if each.patches]):
         return
     everything, in_file = by_kind(objects), defaultdict(list)
     for examined in objects:
         in_file[manifests.real_path(examined.ref.file)].append(examined)
-    in_folder = {manifests.real_path(str(Path(each.manifest.file).parent)): each for each in kustomizations}
+    in_folder = {manifests.real_path(str(each.kustomization.folder)): each for each in builds}
     for each in patching:
         built = by_kind(
             examined for file in _built_from(each, in_folder) for examined in in_file.get(file, ())
         )
         # A component patches whatever includes it.
-        is_component = each.manifest.kind == "Component" or not each.sources
+        is_component = each.kustomization.manifest.kind == "Component" or not each.sources
         judge_patches(judge, each.ref, each.patches, everything if is_component else built)
 
 
-def _built_from(top: Kustomization, in_folder: dict[str, Kustomization]) -> set[str]:
+def _built_from(top: KustomizeBuild, in_folder: dict[str, KustomizeBuild]) -> set[str]:
     paths: set[str] = set()
     waiting = [top]
     while waiting:

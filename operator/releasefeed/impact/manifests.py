@@ -9,17 +9,19 @@ from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.finding import Finding
 from releasefeed.api.installation import OPERATOR_GROUP
 from releasefeed.api.suffixes import NOTES_SUFFIXES
+from releasefeed.api.unvalidated import listed, mapping
 from releasefeed.impact.charts import MAY_DEPLOY, UnseenCharts
 from releasefeed.impact.clusterclasses import CLUSTER, CLUSTER_CLASS, judge_cluster_classes, topology_of
 from releasefeed.impact.created import leave_created_unproved
 from releasefeed.impact.embedded import EmbeddedObjects
 from releasefeed.impact.examination import CRD_KIND, Examination, GroupKind
-from releasefeed.impact.examined import ExaminedObject, ObjectRef, examined_manifest, listed, mapping
-from releasefeed.impact.kustomize import Kustomization, judge_kustomizations, kustomizations_in
+from releasefeed.impact.examined import ExaminedObject, ObjectRef, examined_manifest
+from releasefeed.impact.kustomize import KustomizeBuild, judge_kustomizations
 from releasefeed.impact.patching import PatchJudge, by_kind
 from releasefeed.impact.tally import Limits, leave_unproved
 from releasefeed.impact.targets import TargetedPatch, judge_patches, patches_of
-from releasefeed.manifests.files import KIND_STATEMENT, Unread, has_manifest_suffix, names_kind
+from releasefeed.manifests.files import KIND_STATEMENT, Unread, is_manifest_name, names_kind
+from releasefeed.manifests.kustomizations import CHARTS, PROGRAMS, kustomizations_in
 from releasefeed.manifests.reading import Manifest, ManifestDocument, Manifests
 
 # ytt's templates are comments, so what is left of them is valid YAML.
@@ -69,10 +71,10 @@ class _Scan:
             documents = [each for each in documents if not each.file.lower().endswith(NOTES_SUFFIXES)]
         for each in filter(self._matters, left_out):
             self._leave_unproved(each.message)
-        kustomizations = kustomizations_in(manifests, documents)
-        if patch_files := {file for each in kustomizations for file in each.patch_files}:
+        builds = [KustomizeBuild(each, manifests) for each in kustomizations_in(manifests, documents)]
+        if patch_files := {file for each in builds for file in each.patch_files}:
             documents = [each for each in documents if manifests.real_path(each.file) not in patch_files]
-        settings = {each.manifest for each in kustomizations}
+        settings = {each.kustomization.manifest for each in builds}
         for document in documents:
             self._examine_document(document, settings)
         self._require_objects_in_other_files(documents)
@@ -81,9 +83,9 @@ class _Scan:
         judge_cluster_classes(self._judge, everything)
         for holder, patches in self._patches:
             judge_patches(self._judge, holder, patches, everything)
-        judge_kustomizations(self._judge, manifests, kustomizations, self._objects)
-        for kustomization in kustomizations:
-            self._require_sources(kustomization)
+        judge_kustomizations(self._judge, manifests, builds, self._objects)
+        for build in builds:
+            self._require_sources(build)
         self._require_the_provider(everything.get(CLUSTER[1], []), patch_files)
 
     def _is_wanted(self, text: str) -> bool:
@@ -110,7 +112,7 @@ class _Scan:
         if left_out.text:
             return not left_out.file.lower().endswith(NOTES_SUFFIXES) and self._names_provider(left_out.text)
         file = Path(left_out.file)
-        return has_manifest_suffix(file) and os.path.isfile(file) and names_kind(file, self._kinds)  # noqa: PTH113
+        return is_manifest_name(file.name) and os.path.isfile(file) and names_kind(file, self._kinds)  # noqa: PTH113
 
     def _examine_document(self, document: ManifestDocument, settings: set[Manifest]) -> None:
         examination, text = self._examination, document.chunk.text
@@ -155,20 +157,21 @@ class _Scan:
         for file in {each.file for each in documents} - holding:
             self._leave_unproved(f"{file} names a kind that changed; render it, or move it out of the folder")
 
-    def _require_sources(self, kustomization: Kustomization) -> None:
-        outside = [written for written, path in kustomization.sources.items() if path is None]
-        has_charts = bool(kustomization.charts)
+    def _require_sources(self, build: KustomizeBuild) -> None:
+        outside = [written for written, path in build.sources.items() if path is None]
+        charts = [mapping(each) for each in build.kustomization.under(*CHARTS)]
+        has_charts = bool(charts)
         if self._repository:
             # A release's asset installs a project, and holds none of a user's objects.
             outside = [each for each in outside if "/releases/" not in each]
             has_charts = any(
                 self._charts.may_hold_objects(each.get("name") or each.get("chartName"), each)
-                for each in kustomization.charts
+                for each in charts
             )
-        where = kustomization.ref.described
+        where = build.ref.described
         if outside:
             self._leave_unproved(f"{where} builds on what is not among the manifests; build it first")
-        if kustomization.runs_programs or has_charts:
+        if build.kustomization.under(*PROGRAMS) or has_charts:
             self._leave_unproved(f"{where} generates or transforms objects; build it first")
 
     def _require_the_provider(self, clusters: list[ExaminedObject], patch_files: set[str]) -> None:

@@ -9,8 +9,9 @@ import re2
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.model import Json
+from releasefeed.api.unvalidated import entries, mapping
 from releasefeed.impact.examination import WORKLOAD_GROUP
-from releasefeed.impact.examined import ExaminedObject, ObjectRef, mapping
+from releasefeed.impact.examined import ExaminedObject, ObjectRef
 from releasefeed.impact.patching import Patch, PatchJudge, absent_target
 from releasefeed.manifests.placeholders import IN_MANIFESTS
 from releasefeed.manifests.yamlio import load_documents
@@ -79,10 +80,6 @@ def judge_patches(
                 for version in [target["version"]] if "version" in target else changed:
                     judge.judge_alone(holder, content, absent_target(group, version, kind))
     judge.judge(holder, applied)
-
-
-def entries(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _matcher(pattern: str | None) -> Callable[[str], object]:

@@ -14,8 +14,7 @@ from releasefeed.manifests.yamlio import Chunk, Reader, YamlDocument
 # As YAML, JSON, HCL or a template spells it.
 KIND_STATEMENT = re.compile(r"""kind\\?["']?\s*+[:=]\s*+\\?["']?([A-Z]\w{0,62}?)(?:List)?\b""")
 
-KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-
+_KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "kustomization")
 _ARCHIVES = (".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z")
 _NEVER_APPLIED = (".git", "node_modules")
 _OVERLAP = 1024
@@ -40,27 +39,39 @@ def list_files(path: Path) -> FolderListing:
     """`path` itself, or the files below it in a stable order."""
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a path that may not be read)
         return FolderListing([path], [], [])
-    listing, seen = FolderListing([], [], []), set()
-
-    def leave_out(error: OSError) -> None:
-        listing.left_out.append(Unread(error.filename, str(unreadable(error.filename, error))))
-
-    for folder, folders, names in os.walk(path, onerror=leave_out, followlinks=True):
-        if (real := os.path.realpath(folder)) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if name not in _NEVER_APPLIED)
-        parent = Path(folder)
-        for name in sorted(names):
-            file = parent / name
-            if not os.path.isfile(file):  # noqa: PTH113 (as above)
-                listing.left_out.append(Unread(str(file), f"cannot read {file}: it leads to no file"))
-            elif name.lower().endswith(_ARCHIVES):
-                listing.left_out.append(Unread(str(file), f"{file} is an archive; unpack or move it"))
-            else:
-                (listing.files if has_manifest_suffix(file) else listing.others).append(file)
+    listing, seen, waiting = FolderListing([], [], []), set(), [path]
+    while waiting:
+        folder = waiting.pop()
+        if (real := os.path.realpath(folder)) not in seen:
+            seen.add(real)
+            waiting += reversed(_list_folder(folder, listing))
     return listing
+
+
+def _list_folder(folder: Path, listing: FolderListing) -> list[Path]:
+    """Adds its files to `listing`, and gives its folders. Only a link costs a call of its own."""
+    try:
+        with os.scandir(folder) as scan:
+            found = sorted((each.name, *_folder_or_file(each)) for each in scan)
+    except OSError as error:
+        listing.left_out.append(Unread(str(folder), str(unreadable(str(folder), error))))
+        return []
+    for name, is_folder, is_file in found:
+        file = folder / name
+        if not (is_folder or is_file):
+            listing.left_out.append(Unread(str(file), f"cannot read {file}: it leads to no file"))
+        elif is_file and name.lower().endswith(_ARCHIVES):
+            listing.left_out.append(Unread(str(file), f"{file} is an archive; unpack or move it"))
+        elif is_file:
+            (listing.files if is_manifest_name(name) else listing.others).append(file)
+    return [folder / name for name, is_folder, _ in found if is_folder and name not in _NEVER_APPLIED]
+
+
+def _folder_or_file(entry: os.DirEntry[str]) -> tuple[bool, bool]:
+    try:
+        return entry.is_dir(), entry.is_file()
+    except OSError:  # A link to itself, or into a folder that may not be read.
+        return False, False
 
 
 def kinds_named_in(file: Path) -> set[str]:
@@ -83,11 +94,16 @@ def names_kind(file: Path, kinds: Collection[str]) -> bool:
         return True
 
 
-def has_manifest_suffix(file: Path) -> bool:
-    return file.name.lower().endswith(MANIFEST_SUFFIXES) or file.name in KUSTOMIZATION_NAMES
+def is_manifest_name(name: str) -> bool:
+    return name.lower().endswith(MANIFEST_SUFFIXES) or is_kustomization_name(name)
 
 
-def sources_of(path: Path, reader: Reader) -> Iterator[Chunk]:
+def is_kustomization_name(name: str) -> bool:
+    """In any case, as Kustomize finds it on macOS and Windows."""
+    return name.lower() in _KUSTOMIZATION_NAMES
+
+
+def chunks_of(path: Path, reader: Reader) -> Iterator[Chunk]:
     try:
         with path.open("rb", buffering=0) as stream:
             yield from reader.split_bytes(stream)

@@ -21,10 +21,10 @@ from releasefeed.api.model import Json
 from releasefeed.manifests.files import (
     FolderListing,
     Unread,
+    chunks_of,
     kinds_named_in,
     list_files,
     objects_in,
-    sources_of,
     unreadable,
 )
 from releasefeed.manifests.yamlio import Chunk, Reader
@@ -177,9 +177,16 @@ class Manifests:
             piped = self.path == STANDARD_INPUT
             reader = Reader(self.name if piped else name)
             self._split(
-                name, reader, reader.split_bytes(sys.stdin.buffer) if piped else sources_of(file, reader)
+                name, reader, reader.split_bytes(sys.stdin.buffer) if piped else chunks_of(file, reader)
             )
         return self._files[name]
+
+    def objects_of(self, files: Iterable[Path]) -> list[Manifest]:
+        """As many as can be read."""
+        documents = [each for file in files for each in self.in_file(file)[0]]
+        for document in documents:
+            document.parse()
+        return [each for document in documents for each in document.objects]
 
     def real_path(self, path: str) -> str:
         """The same for a file or folder however it is reached, though a link to a file stays one."""

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from releasefeed.api.facts import ClusterFacts, InstalledProvider, Topic, Workloads
 from releasefeed.api.feed import FeedSpec
 from releasefeed.api.installation import CORE_COMPONENT, OPERATOR_GROUP
+from releasefeed.api.unvalidated import text_at
 from releasefeed.api.versions import parse_version, version_of
-from releasefeed.api.workloads import CORE_GROUP, MACHINE_GROUP_KINDS, WorkloadSurvey, text_at
+from releasefeed.api.workloads import CORE_GROUP, MACHINE_GROUP_KINDS, WorkloadSurvey
 from releasefeed.manifests.reading import Manifests
 from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.requirements import (

@@ -14,10 +14,10 @@ from releasefeed.api.text import printable, shorten
 from releasefeed.components.model import Components
 from releasefeed.components.variables import MaskedText, with_defaults
 from releasefeed.components.workloads import WORKLOAD_KINDS
-from releasefeed.manifests.files import has_manifest_suffix, list_files, names_kind, objects_in, sources_of
+from releasefeed.manifests.files import chunks_of, is_manifest_name, list_files, names_kind, objects_in
 from releasefeed.manifests.yamlio import Chunk, Reader
 from releasefeed.schemas.crds import Spec
-from releasefeed.schemas.kustomizations import absolute, left_out_by_kustomize
+from releasefeed.schemas.kustomizations import left_out_by_kustomize
 
 _CRD = "CustomResourceDefinition"
 # Loaded, a document takes many times its size. The API server takes no CRD of even a fifth of this.
@@ -68,12 +68,12 @@ class Bundle:
     @property
     def can_be_read_again(self) -> bool:
         """False for a pipe, and for a name such as /dev/stdin."""
-        return all(has_manifest_suffix(file) and os.path.isfile(file) for file, _ in self._files)  # noqa: PTH113 (Path's may raise)
+        return all(is_manifest_name(file.name) and os.path.isfile(file) for file, _ in self._files)  # noqa: PTH113 (Path's may raise)
 
     def chunks(self) -> Iterator[tuple[Reader, Chunk]]:
         for file, name in self._files:
             reader = Reader(name, _LONGEST_DOCUMENT)
-            for chunk in sources_of(file, reader):
+            for chunk in chunks_of(file, reader):
                 yield reader, chunk
 
     def read(self, reader: Reader, chunk: Chunk) -> ChunkContent:
@@ -126,10 +126,7 @@ class Bundle:
             for file in listing.others:
                 if file.suffix.lower() != ".md" and names_kind(file, (_CRD, *WORKLOAD_KINDS)):
                     yield f"{file} may hold a CRD or a workload; render it, or give it the suffix .yaml"
-        files = [absolute(file) for file, _ in self._files]
-        read = {*files, *(file.parent for file in files)}
-        for file, name in self._files:
-            yield from left_out_by_kustomize(file, name, read)
+        yield from left_out_by_kustomize(self._files)
         for where in self._fragments.values():
             yield f"{where} patches a CRD; build it with Kustomize first"
         for key in self.components.incomplete:

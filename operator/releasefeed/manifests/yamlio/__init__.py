@@ -22,6 +22,7 @@ _SEPARATOR = re.compile(r"\n---(?=\s)")
 _PREAMBLE = re.compile(r"(?:\s++|[#%].*+|---(?=\s|$))*+")
 _SPACE = re.compile(r"\s*")
 _LIST_ITEMS = re.compile(r"^items:\n(?=( *)- (?:apiVersion|kind): )", re.MULTILINE)
+_BLOCK = MIB // 4
 _BLOCKS_IN_A_LIST = 8
 _ALIAS_ALLOWANCE = 4 * MIB
 
@@ -68,8 +69,11 @@ class Reader:
     def split(self, stream: TextIO, *, cut_lists: bool = False) -> Iterator[Chunk]:
         blocks: list[str] = []
         line, size = 1, 0
-        while block := stream.read(MIB // 4):
-            block += stream.readline(self._longest_document)
+        is_last = False
+        while not is_last:
+            block = stream.read(_BLOCK)
+            if not (is_last := len(block) < _BLOCK):
+                block += stream.readline(self._longest_document)
             if (size := size + len(block)) > CRD_BYTES:
                 raise FeedError(Reason.TOO_LARGE, f"{self.name} is over {CRD_BYTES // MIB} MiB; split it")
             if "\ufeff" in block:  # Files that were joined with `cat` have byte order marks in the middle.

@@ -4,9 +4,13 @@ import gc
 import os
 import sys
 
+# After each read or write of a socket, a thread waits this long for every other one that is computing.
+_THREAD_TURN_SECONDS = 0.001
+
 
 def main() -> None:
     gc.disable()
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking for them reads every package's metadata.
     from releasefeed.cli.main import run_command
 

@@ -4,7 +4,6 @@ import logging
 import secrets
 import signal
 import socket
-import sys
 import tempfile
 import threading
 import time
@@ -31,12 +30,9 @@ from releasefeed.net.network import Network
 log = logging.getLogger(__name__)
 
 _SILENT_SECONDS = 120
-# After each read or write of a socket, a thread waits this long for every other one that is parsing.
-_THREAD_TURN_SECONDS = 0.001
 
 
 def run_operator(options: Options) -> None:
-    sys.setswitchinterval(_THREAD_TURN_SECONDS)
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())

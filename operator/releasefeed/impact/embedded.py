@@ -15,7 +15,7 @@ from releasefeed.manifests.placeholders import IN_MANIFESTS
 from releasefeed.manifests.yamlio import load_documents
 
 # An annotation may repeat the object, and a status only reports on others.
-_OWN_FIELDS = ("metadata", "status")
+OWN_FIELDS = ("metadata", "status")
 _DEEPEST_TEXT = 3
 
 
@@ -64,7 +64,7 @@ class EmbeddedObjects:
     def _search_fields(self, contents: Contents, value: Json, path: FieldPath, texts: int) -> None:
         for key, item in value.items():
             may_hold_one = "kind" in item if isinstance(item, str) else isinstance(item, (dict, list))
-            if may_hold_one and key not in _OWN_FIELDS:
+            if may_hold_one and key not in OWN_FIELDS:
                 self._search(contents, item, (*path, key), texts)
 
     def _search(self, contents: Contents, value: Any, path: FieldPath, texts: int) -> None:

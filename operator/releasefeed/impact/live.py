@@ -19,7 +19,7 @@ from releasefeed.impact.clusterclasses import (
     judge_cluster_classes,
     selected_kinds,
 )
-from releasefeed.impact.embedded import EmbeddedObjects
+from releasefeed.impact.embedded import OWN_FIELDS, EmbeddedObjects
 from releasefeed.impact.examination import CRD_KIND, WORKLOAD_GROUP, Examination, GroupKind
 from releasefeed.impact.examined import ExaminedObject, ObjectRef
 from releasefeed.impact.kinds import KindMatcher
@@ -197,11 +197,19 @@ class _Survey:
                     self._kept.append(examined)
             if (kind.group, kind.kind) == CLUSTER_CLASS:
                 self._kept_kinds |= {CLUSTER[1], *selected_kinds(examined)}
-            if kind.free_form or _TEXT_OF_AN_OBJECT.search(orjson.dumps(value.get("spec"))):
+            if _may_hold_others(kind, value):
                 contents = self._embedded.contents_of(examined)
                 examination.record(ref, contents.answers)
                 for entry in contents.patches:
                     judge_patches(self._judge, ref, patches_of(entry), {})
+
+
+def _may_hold_others(kind: InstalledKind, value: Json) -> bool:
+    """Far quicker to tell from its JSON than by walking it."""
+    if kind.free_form:
+        text = orjson.dumps([item for key, item in value.items() if key not in OWN_FIELDS])
+        return b"kind" in text or b"patch" in text
+    return _TEXT_OF_AN_OBJECT.search(orjson.dumps(value.get("spec"))) is not None
 
 
 def _is_cluster_api(group: str) -> bool:

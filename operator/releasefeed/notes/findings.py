@@ -18,7 +18,7 @@ from releasefeed.notes.document.headings import FLAGGING, Role, is_bare_flag, ro
 from releasefeed.notes.extract import details, identity
 from releasefeed.notes.extract.pull_requests import Repository
 from releasefeed.notes.extract.steps import steps_of
-from releasefeed.notes.extract.subjects import add_reading
+from releasefeed.notes.extract.subjects.reading import add_reading
 
 _LONGEST_DESCRIPTION = 16_000
 _REFERS_BACK = re.compile(

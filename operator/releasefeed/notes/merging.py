@@ -22,9 +22,8 @@ def merge(release: Release, other: Release) -> Release:
     titles = {change.title for change in release.changes}
     merged.changes = release.changes + [change for change in other.changes if change.title not in titles]
     merged.dependencies = combined(merged.dependencies)
-    merged.compatibility = other.compatibility.model_copy(
-        update={n: v for n, v in release.compatibility if v}
-    )
+    stated = {name: value for name, value in release.compatibility if value}
+    merged.compatibility = other.compatibility.model_copy(update=stated)
     if other.changes if release.notes is NotesState.MISSING else other.notes is NotesState.TRUNCATED:
         merged.notes = other.notes
     return without_repeats(merged)

@@ -32,7 +32,7 @@ from releasefeed.notes.extract.changes import other_changes
 from releasefeed.notes.extract.compatibility import compatibility_of
 from releasefeed.notes.extract.prose import Prose
 from releasefeed.notes.extract.pull_requests import repository_of
-from releasefeed.notes.extract.subjects import reverts_in
+from releasefeed.notes.extract.subjects.reverts import reverts_in
 from releasefeed.notes.findings import add_findings
 from releasefeed.notes.merging import merge, without_repeats
 

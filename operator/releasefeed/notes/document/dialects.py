@@ -93,9 +93,8 @@ def _box_tag(tag: re.Match[str]) -> str:
     """A tag that opens or closes a box, or that holds the whole of one."""
     if tag["end"]:
         return BOX_END
-    start = box_start(
-        tag["kind"] + _TITLE.sub("", tag["rest"]) + _title(tag["rest"])[:10], _title(tag["rest"])
-    )
+    title = _title(tag["rest"])
+    start = box_start(tag["kind"] + _TITLE.sub("", tag["rest"]) + title[:10], title)
     return start + BOX_END * ("content=" in tag["rest"] or tag["rest"].rstrip(" >%").endswith("/"))
 
 

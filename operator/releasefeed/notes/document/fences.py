@@ -8,7 +8,10 @@ import re
 from collections.abc import Callable, Iterator
 
 CHUNK = 256 * 1024
-_START = re.compile(r"\n([ \t]*+(?:(?:[-*+]|\d{1,9}\.) ++)?)(?:(`{3,8}+(?!.*`)|~{3,8}+(?!~))(.*)|<!--)")
+_START = re.compile(
+    r"\n(?=[-*+\d. \t]*+[`~<])"  # Most lines fail here, which is quick.
+    r"([ \t]*+(?:(?:[-*+]|\d{1,9}\.) ++)?)(?:(`{3,8}+(?!.*`)|~{3,8}+(?!~))(.*)|<!--)"
+)
 _SECTION = r"(?i)\n\n(?:#{2,6} \W{0,3}v?\d+\.\d+\.\d|#{1,6} .{0,20}\b(?:breaking changes|action required))"
 # Where to cut, best first. Only a chunk with no line at the margin is cut inside an entry.
 _BOUNDARIES = ("\n#", "\n- ", "\n* ", "\n\n", "\n", " ")

@@ -105,6 +105,7 @@ def by_version(sections: list[Section], tag_prefix: str) -> Releases:
 def left_out(sections: list[Section], found: Releases, tag_prefix: str) -> list[StrayHeading]:
     taken = [section for own in found.values() for section in own]
     level = max((section.title.number for section in taken if section.title), default=0)
+    peer_levels = {*range(level + 1), RELEASE_LABEL}
     majors = [version.numbers[0] for version in found] or [0]
     near = range(min(majors), max(majors) + 2)
     # Flagged text above all releases is in none, unless it went with one, or is under a stray heading.
@@ -114,9 +115,7 @@ def left_out(sections: list[Section], found: Releases, tag_prefix: str) -> list[
         # Choosing a prefix says that the headings with another are another product's.
         is_due = heading and not (heading.unreleased or heading.is_series or (tag_prefix and heading.prefix))
         for block in [title, *blocks] if title and is_due else blocks:
-            is_peer = block.shape is Shape.HEADING and (
-                block.number <= level or block.number == RELEASE_LABEL
-            )
+            is_peer = block.shape is Shape.HEADING and block.number in peer_levels
             version = _version_in(block.text[:200]) if is_peer else None
             if version and version not in found and version.numbers[0] in near:
                 strays.append(StrayHeading(shorten(block.text, 100), version))
@@ -147,9 +146,7 @@ def _flags(block: Block) -> bool:
 
 
 def _release_starts(blocks: list[Block], headings: dict[int, Block]) -> _Starts:
-    named = [
-        (at, block.number, found) for at, block in headings.items() if (found := release_heading(block.text))
-    ]
+    named = [(at, b.number, found) for at, b in headings.items() if (found := release_heading(b.text))]
     if any(level < RELEASE_LABEL and not found.name for _, level, found in named):
         named = [each for each in named if each[1] < RELEASE_LABEL]
     day_first = puts_day_first(blocks[at].text for at, _, _ in named)
@@ -205,9 +202,7 @@ def _guide_starts(headings: dict[int, Block], starts: _Starts) -> _Starts:
     found = {at: up for at, b in headings.items() if at not in starts and (up := upgrade_heading(b.text))}
     levels = {headings[at].number for at in starts} or {min((headings[at].number for at in found), default=0)}
     first = min(starts, default=None)
-    peers = (
-        at for at, block in headings.items() if first is not None and at > first and block.number in levels
-    )
-    if all(at in starts or at in found for at in peers):
+    peers = {at for at, b in headings.items() if first is not None and at > first and b.number in levels}
+    if peers <= starts.keys() | found.keys():
         return {at: heading for at, heading in found.items() if headings[at].number in levels}
     return {}

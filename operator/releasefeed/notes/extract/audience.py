@@ -5,7 +5,7 @@ A label or a turn of phrase can mislead, so a plan still looks up the entry's su
 
 import re
 
-from releasefeed.api.finding import Audience, Finding, Migration
+from releasefeed.api.finding import Audience, Finding
 from releasefeed.api.presets import dependency_names
 from releasefeed.api.reading import Effect, Reading
 from releasefeed.api.subjects import SubjectType
@@ -22,6 +22,7 @@ _GO_LIBRARY = re.compile(
     r"(?i)\b(?:controller[- ](?:runtime|tools|gen)|client-go|apimachinery|(?<![\w.])k8s\.io/\S"
     r"|go(?:lang)? (?:version|to|v?1\.))"
 )
+_LIBRARY_WORDS = ("go", "golang", "cluster", "runtime", "k8s")
 _GO_TYPE = re.compile(
     r"\b(?:pointers?|omit(?:empty|zero)|(?:meta|core)v1|Go (?:API )?types?|structs?)\b|linter"
     r"|\*(?<![\w*]\*)(?:bool|string|u?int\d*|\[\]|[A-Z]\w|\w+\.[A-Z])"
@@ -54,6 +55,7 @@ _SHAPE = re.compile(
 _WEBHOOK_WORK = re.compile(
     r"(?i)\b(?:validat|default|reject|enforc|restrict|immutab|forbid|disallow|n.t allow)"
 )
+_API_VERSION = re.compile(r"(?i)v\d+(?:(?:alpha|beta)\d+)?")
 _VERSION = r"v?(\d+\.\d+)[\w.-]*"
 _MINIMUM_WORD = re.compile(
     r"this|the|release|now|is|has|been|to|of|at|least|or|and|later|newer|higher|above|k8s|kubernetes|version"
@@ -77,9 +79,8 @@ def narrow_audience(
     reading.one_minor_at_a_time = _only_says_to_skip_no_minor(clauses) or None
     # A contract binds other providers, and its new version binds only those that take it up.
     is_contract = re.search(r"(?i)\bcontract (?:rules|changes)\b", finding.component)
-    reading.about_shape = (
-        bool(is_contract) if is_alarming or is_contract else _is_about_shape(finding, reading, text, words)
-    )
+    is_settled = is_alarming or is_contract
+    reading.about_shape = bool(is_contract) if is_settled else _is_about_shape(finding, reading, text, words)
     if is_brief and reading.effect in (Effect.ADDS, Effect.RESTRICTS) and _SCHEMA_RULE.search(text):
         reading.effect, reading.complete = Effect.RESTRICTS, True
         reading.names = [name for name in reading.names if not _SCHEMA_RULE.search(name)]
@@ -92,24 +93,14 @@ def narrow_audience(
     is_library = is_bump and not reading.core_version and _GO_LIBRARY.search(text)
     if is_library or _SAID_FOR_IMPORTERS.search(text) or (is_brief and _is_about_code(reading, text, words)):
         finding.audience = Audience.DEVELOPERS
-    elif not (is_alarming or isinstance(finding, Migration)) and _is_for_the_tool(
-        finding, reading, text, words
-    ):
+    elif not is_alarming and _is_for_the_tool(finding, reading, text, words):
         finding.audience = Audience.COMMAND_LINE
 
 
 def _only_bumps_libraries(reading: Reading, text: str, words: list[Word]) -> bool:
     """Not a minimum for users, and no other product, such as an image that runs beside the controller."""
     products = {name.lower() for name in (*reading.names, *reading.proper_nouns) if name[:1].isupper()}
-    products -= {
-        text.partition(" ")[0].lower(),
-        "go",
-        "golang",
-        "cluster",
-        "runtime",
-        "k8s",
-        *dependency_names("core"),
-    }
+    products -= {text.partition(" ")[0].lower(), *_LIBRARY_WORDS, *dependency_names("core")}
     if re.search(r"Kubernetes (?:\w+ ){0,2}v0\.", text):
         products.discard("kubernetes")  # Its Go modules have versions of their own.
     is_minimum = any(word.thing is Thing.MINIMUM for word in words) and " Go " not in text
@@ -137,7 +128,7 @@ def _is_alarming(clause: Clause) -> bool:
 def _is_about_shape(finding: Finding, reading: Reading, text: str, words: list[Word]) -> bool | None:
     if _GO_TYPE.search(text) or _SCHEMA_RULE.search(text) or _EMPTY_VALUE.search(text):
         return True
-    is_of_a_version = any(re.fullmatch(r"(?i)v\d+(?:(?:alpha|beta)\d+)?", word.text) for word in words)
+    is_of_a_version = any(_API_VERSION.fullmatch(word.text) for word in words)
     is_of_a_name = reading.names and reading.effect in (Effect.REMOVES, Effect.RENAMES)
     # A webhook validates and defaults an object whichever version it is written in.
     if not (is_of_a_version or is_of_a_name) and _WEBHOOK_WORK.search(text) and "enum" not in text:
@@ -175,7 +166,6 @@ def _kubernetes_minimum(text: str) -> str | None:
 
 
 def _only_says_to_skip_no_minor(clauses: list[Clause]) -> bool:
-    sentences = dict.fromkeys(clause.sentence for clause in clauses if clause.link is Link.MAIN)
-    return any(map(_ONE_MINOR.search, sentences)) and all(
-        re.search(r"(?i)\bminor\b|^see\b", sentence) for sentence in sentences
-    )
+    sentences = {clause.sentence for clause in clauses if clause.link is Link.MAIN}
+    is_all = all(re.search(r"(?i)\bminor\b|^see\b", sentence) for sentence in sentences)
+    return is_all and any(map(_ONE_MINOR.search, sentences))

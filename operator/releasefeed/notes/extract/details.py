@@ -35,7 +35,8 @@ def resources_in(blocks: list[Block]) -> list[Resource]:
     for block in blocks:
         cells = block.cells or {}
         if field := cells.get("property") or cells.get("field"):
-            found.append((cells.get("group", ""), "", cells.get("resource") or cells.get("kind", ""), field))
+            kind = cells.get("resource") or cells.get("kind", "")
+            found.append((cells.get("group", ""), "", kind.strip("`"), field.strip("`")))
         elif "/" in block.text and (qualified := _QUALIFIED.findall(block.text)):
             found += qualified
         else:
@@ -45,9 +46,7 @@ def resources_in(blocks: list[Block]) -> list[Resource]:
             paths = [("", "", k if _IS_KIND.match(k) else only, f) for k, f in fields]
             found += paths or [("", "", kind, "") for kind in kinds]
     return [
-        Resource(
-            group=group[:253], version=version, kind=kind.strip("`")[:253], field=field.strip("`")[:1000]
-        )
+        Resource(group=group[:253], version=version, kind=kind[:253], field=field[:1000])
         for group, version, kind, field in list(dict.fromkeys(found))[:_MOST]
     ]
 

@@ -21,9 +21,8 @@ _SINCE = re.compile(
 _COMPARISON = re.compile(r"/compare/(\S{1,200}?)\.{2,3}([^\s?#]+)")
 
 _VERSION = r"v?\d{1,9}\.\d{1,9}\.\d{1,9}(?:-[\w.]{0,30}\w)?"
-_RELEASE = (
-    rf"(?:this (?:\w+ )?(?:release|version|tag|build)|(?:the )?(?:release |version |tag )?({_VERSION}))"
-)
+_NOUN = r"(?:release|version|tag)"
+_RELEASE = rf"(?:this (?:\w+ )?(?:{_NOUN}|build)|(?:the )?(?:{_NOUN} )?({_VERSION}))"
 _WITHDRAWN = r"(?:yanked|retracted|withdrawn|recalled|revoked)"
 _DO_NOT = r"(?:do not|don['\u2019]t|never|(?:should|must) not|(?:recommend|advise) (?:against|not)|avoid)"
 _USE = r"(?:(?:us|instal+|deploy|run+|appl)(?:e|y|y?ing)?|(?:upgrad|updat)(?:e|ing) to)"
@@ -38,9 +37,7 @@ _AVOIDED = re.compile(
 )
 _NAMES_A_RELEASE = re.compile(r"[Hh][Ii][Ss] |\.\d+\.\d")
 _MARKED = re.compile(rf"\b(?:{_WITHDRAWN}|{_DO_NOT} {_USE}|broken|pulled)\W*+(?:$|(?<=[\])]))", re.I)
-_ONLY_MARKED = re.compile(
-    rf"\W*+(?:\w+: )?(?:{_WITHDRAWN}|(?:please )?{_DO_NOT} {_USE})(?:\W*+$|[.!:,])", re.I
-)
+_ONLY_MARKED = re.compile(rf"(?i)\W*+(?:\w+: )?(?:{_WITHDRAWN}|(?:please )?{_DO_NOT} {_USE})(?:\W*+$|[.!:,])")
 _INSTEAD = re.compile(rf"\b(?:use|to|take|install|for|by|of) (?:release |version )?({_VERSION})", re.I)
 _SENT_ON = re.compile(rf"\b(?:{_USE} ({_VERSION}) instead|(?:directly|straight) to ({_VERSION}))", re.I)
 _AVOID_CUES = "yank,retract,withdr,recalled,revoked,pulled,broken,skip,avoid,against,instead,ly to,ght to"
@@ -110,13 +107,10 @@ def linked_guides(prose: Prose, base: str) -> list[str] | None:
         name = None if links or "below" in text else _GUIDE_NAME.search(text)
         if not (pages or name):
             continue
-        is_urged, is_sent = (
-            _BEFORE_UPGRADING.search(text),
-            _SENDS.search(text) or (pages and pages[0].text == text),
-        )
-        is_of_one_change = block.shape is Shape.ITEM and (
-            not is_sent or (block.label.role or role) in _GUIDELESS
-        )
+        is_urged = _BEFORE_UPGRADING.search(text)
+        is_sent = _SENDS.search(text) or (pages and pages[0].text == text)
+        is_in_passing = not is_sent or (block.label.role or role) in _GUIDELESS
+        is_of_one_change = block.shape is Shape.ITEM and is_in_passing
         if not is_urged and (is_of_one_change or role is Role.DEPRECATED or _NOT_FOR_NOW.search(text)):
             continue
         named = [link for link in pages if _OF_UPGRADING.search(f"{link.text} {link.target}")]

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from releasefeed.notes.document import inline
 
 _LINK = re.compile(r"https?://[\w.:-]++/?([\w./-]{0,200}?)(?:/-)?/(pulls?|merge_requests|issues)/(\d{1,9})\b")
-_NUMBER = re.compile(r"([(\[])?((?<![\w.-])[\w.-]{1,60}+/[\w.-]{1,60}+)?(#|GH-|(?<=[(\[])!)(\d{1,9})\b")
-_PAGE = re.compile(
-    r"(https?://[^/]++/(?:.{1,200}?(?=/-/)|[^/]++/[^/]++(?=/(?:releases|blob|src|compare)\b)))"
+_NUMBER = re.compile(
+    r"(?P<bracket>[(\[])?(?P<repository>(?<![\w.-])[\w.-]{1,60}+/[\w.-]{1,60}+)?"
+    r"(?P<sign>#|GH-|(?<=[(\[])!)(?P<digits>\d{1,9})\b"
 )
+_PAGE = re.compile(r"https?://[^/]++/(?:.{1,200}?(?=/-/)|[^/]++/[^/]++(?=/(?:releases|blob|src|compare)\b))")
 _MENTION = re.compile(
     r"(?i)(?:^|[ (])(?:in|by|since|from|of|to|with|after|for|reverts?|supersedes) (?:(?:pr|issue) )?$"
 )
@@ -41,23 +42,20 @@ class Repository(NamedTuple):
                     linked.append((match[2] == "issues", Reference(match[3], inline.web_address(match[0]))))
         if linked:
             return min(linked, key=lambda each: each[0])[1]
-        own = [
-            n
-            for n in _NUMBER.finditer(text)
-            if n[4] not in passed and (n[2] or self.name).lower() == self.name
-        ]
-        loose = [
-            n
-            for n in own
-            if not (_is_mentioned(text, n.start()) or (n.start() and _GOES_ON.match(text, n.end())))
-        ]
-        number = next((n for n in own if n[1]), loose[-1] if loose else None)
-        return Reference(number[4], self._link(number[4], number[3] == "!")) if number else Reference()
+        loose = None
+        for number in _NUMBER.finditer(text):
+            if number["digits"] in passed or (number["repository"] or self.name).lower() != self.name:
+                continue
+            if number["bracket"]:
+                return self._numbered(number)
+            goes_on = number.start() and _GOES_ON.match(text, number.end())
+            loose = loose if goes_on or _is_mentioned(text, number.start()) else number
+        return self._numbered(loose) if loose else Reference()
 
-    def _link(self, number: str, is_merge_request: bool) -> str:
+    def _numbered(self, number: re.Match[str]) -> Reference:
         # Gitea leads from an issue's address to the pull request of that number. On GitLab, # is an issue.
-        kind = "pull" if self.is_github else "-/merge_requests" if is_merge_request else "issues"
-        return self.url and f"{self.url}/{kind}/{number}"
+        kind = "pull" if self.is_github else "-/merge_requests" if number["sign"] == "!" else "issues"
+        return Reference(number["digits"], self.url and f"{self.url}/{kind}/{number['digits']}")
 
 
 def repository_of(stated: str, page: str, entries: Iterable[str]) -> Repository:
@@ -66,7 +64,7 @@ def repository_of(stated: str, page: str, entries: Iterable[str]) -> Repository:
     `stated` is its web address. That of its pull requests, ending in /pull, says that the host runs GitHub.
     """
     url = inline.web_address(re.sub(r"/pull$|/$", "", stated))
-    if url := url or (match[1] if (match := _PAGE.match(page)) else ""):
+    if url := url or (match[0] if (match := _PAGE.match(page)) else ""):
         is_github = stated.endswith("/pull") or "//github.com/" in url
         return Repository(url.split("/", 3)[-1].lower(), url, is_github)
     links = ((_LINK.search(html), html) for html in entries)

@@ -13,6 +13,7 @@ from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 # Beside a name, these add nothing to it.
 PLAIN_NOUNS = {Thing.FLAG, Thing.GATE, Thing.FIELD, Thing.KIND, Thing.API, Thing.VERSION, Thing.SUPPORT}
 _NOUNS = PLAIN_NOUNS | {Thing.ANNOTATION, Thing.LABEL, Thing.VARIABLE, Thing.METRIC, Thing.CONDITION}
+_IDENTIFIERS = {Mark.NAME, Mark.VERSION_NUMBER}
 _GLUE = {Mark.BE, Mark.WAS, Mark.HAVE, Mark.NOW, Mark.OLD, Mark.EARLIER, Mark.ARTICLE, Mark.PRONOUN, Mark.WE}
 _GLUE |= {Mark.TO, Mark.WITH, Mark.FROM, Mark.AND, Mark.COMMA, Mark.STOP, Mark.WHICH, Mark.BECAUSE}
 _GLUE |= {Mark.SUCCESSOR, Mark.INSTEAD, Mark.ARROW, Mark.PLEASE}
@@ -51,7 +52,8 @@ _WORDS = {
 _API_VERSION = re.compile(r"(?:\S+/)?v\d+(?:alpha|beta)\d+")
 _PART_OF_A_VERSION = re.compile(r"types?|conversions?|webhooks?|packages?|code")
 _PROPER_NOUN = re.compile(r"(?!GA$|Beta$)[A-Z][A-Za-z0-9]+(?:'s)?")
-_OTHER_PROGRAM = re.compile(r"(?i)\b(?:kube(?:let|adm|-)|etcd|containerd|helm|chart|templates?)\b")
+# Its flags and gates are not the controller's.
+OTHER_PROGRAM = re.compile(r"(?i)\b(?:kube(?:let|adm|-)|etcd|containerd|helm|chart|templates?)\b")
 # A later sentence that points elsewhere, gives history, or tells those who set the thing what to do.
 _ASIDE = re.compile(
     r"(?i)(?:please )?(?:see|refer to|for (?:more )?(?:details|information))\b[^.;]{0,100}\.?"
@@ -59,7 +61,8 @@ _ASIDE = re.compile(
     r"|(?:if you|users (?:who|that))(?: are| still)* (?:use|using|set|setting|pass|passing) "
     r"(?:it|them|th(?:is|ese) (?:flag|field|gate|option)s?),? [^,;]{0,100}"
 )
-_MOTIVE = re.compile(
+# It says why, and not what.
+MOTIVE = re.compile(
     r"(?i),? (?:to (?:reflect|be consistent with|align with|avoid confusion|match (?:with )?(?:the )?nam)"
     r"|for consistency|(?:as|because|since) (?:it|they) (?:is|are|was|were) "
     r"(?:never (?:used|implemented)|unused|not used))"
@@ -74,11 +77,6 @@ _GOES_ON = re.compile(r"If you|They\b|Their\b")
 
 def sentences_of(clauses: list[Clause]) -> list[str]:
     return list(dict.fromkeys(clause.sentence for clause in clauses))
-
-
-def without_motives(text: str) -> str:
-    """Less "to be consistent with..." and the like, which say why and not what."""
-    return _MOTIVE.sub("", text)
 
 
 def without_asides(clauses: list[Clause]) -> list[Clause]:
@@ -97,20 +95,12 @@ def says_no_more(words: list[Word], clauses: list[Clause], effect: Effect) -> bo
         return False
     if names and all(_API_VERSION.fullmatch(name.text) for name in names):
         words = [word for word in words if not _PART_OF_A_VERSION.fullmatch(word.text)]
-    for word in words:
-        is_known = word.verb in verbs or word.thing in _NOUNS or word.mark in (Mark.NAME, Mark.VERSION_NUMBER)
-        if not (
-            is_known
-            or is_glue(word)
-            or _is_proper_noun(word)
-            or _WHERE.fullmatch(word.text)
-            or own_words.fullmatch(word.text)
-        ):
-            return False
+    others = (w for w in words if not (w.verb in verbs or w.thing in _NOUNS or w.mark in _IDENTIFIERS))
+    texts = (word.text for word in others if not (is_glue(word) or _is_proper_noun(word)))
+    if not all(_WHERE.fullmatch(text) or own_words.fullmatch(text) for text in texts):
+        return False
     # In "`a` and the legacy API", the second thing has no name.
-    parts = [
-        list(part) for is_and, part in groupby(words, key=lambda word: word.mark is Mark.AND) if not is_and
-    ]
+    parts = [list(part) for is_and, part in groupby(words, lambda word: word.mark is Mark.AND) if not is_and]
     unnamed = [part for part in parts if not any(word.is_name for word in part)]
     return len(parts) == 1 or not any(word.thing in _NOUNS for part in unnamed for word in part)
 
@@ -136,11 +126,6 @@ def proper_nouns(words: list[Word]) -> list[str]:
     return list(dict.fromkeys(nouns))
 
 
-def names_another_program(scope: str) -> bool:
-    """Its flags and gates are not the controller's."""
-    return bool(_OTHER_PROGRAM.search(scope))
-
-
 def is_glue(word: Word) -> bool:
     return word.mark in _GLUE or bool(_SMALL_WORD.fullmatch(word.text))
 
@@ -155,6 +140,5 @@ def _is_aside(sentence: list[Clause]) -> bool:
     if all(is_glue(word) for clause in sentence for word in clause.words):
         return True  # Only a reference and its author.
     is_offer = first.mood is Mood.ABILITY and first.action is Action.PROVIDE and not first.negated
-    return bool(_ASIDE.fullmatch(first.sentence)) or (
-        is_offer and len(sentence) == 1 and Mark.ONLY not in first.marks
-    )
+    only_offers = is_offer and len(sentence) == 1 and Mark.ONLY not in first.marks
+    return only_offers or bool(_ASIDE.fullmatch(first.sentence))

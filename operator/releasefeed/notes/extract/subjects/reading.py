@@ -12,7 +12,7 @@ from releasefeed.notes.document.headings import Role, role_of
 from releasefeed.notes.document.labels import label_of
 from releasefeed.notes.extract.audience import narrow_audience
 from releasefeed.notes.extract.subjects import completeness
-from releasefeed.notes.extract.subjects.names import MOST_NAMES, subjects_by_name
+from releasefeed.notes.extract.subjects.names import MOST_NAMES, subjects_of
 
 # Of a longer entry only the start is read, and it is never ruled out or merged by its words.
 REACH = 1200
@@ -38,7 +38,7 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 def add_reading(finding: Finding, text: str) -> None:
     """Sets `reading` and `subjects`, and narrows `audience`. `text` is all the entry's prose."""
     scopes, body = split_label(text[:REACH])
-    body = completeness.without_motives(body)
+    body = completeness.MOTIVE.sub("", body)
     label_says_more = any(scope.count(" ") > 1 for scope in scopes)
     clauses = clauses_in(body)
     if " " in finding.component and not (scopes or any(clause.parse.verb for clause in clauses)):
@@ -48,16 +48,13 @@ def add_reading(finding: Finding, text: str) -> None:
         scopes = [finding.component]
     words = words_of(body)
     telling = completeness.without_asides(clauses)
-    said = words if len(telling) == len(clauses) else words_of(" ".join(completeness.sentences_of(telling)))
     effects = _effects(telling)
     effect = Effect.REVERTS if "revert" in text[:80].lower() else next(iter(effects), Effect.OTHER)
-    subjects = subjects_by_name(telling, effect, finding.renames)
-    if (
-        said is not words
-        and effect in (Effect.DEFAULTS, Effect.REQUIRES)
-        and re.search(r"(?i)if you|users", body)
-    ):
-        said = words  # It speaks also of those who set the thing.
+    subjects = subjects_of(telling, effect, finding.renames)
+    # A default or a requirement hits those who do not set a thing, so advice to those who do is no aside.
+    says_more = effect in (Effect.DEFAULTS, Effect.REQUIRES) and re.search(r"(?i)if you|users", body)
+    has_asides = len(telling) < len(clauses) and not says_more
+    said = words_of(" ".join(completeness.sentences_of(telling))) if has_asides else words
     is_plain = len(effects) == 1 and completeness.says_no_more(said, telling, effect)
     nouns = [noun for noun in completeness.proper_nouns(said) if noun not in scopes]
     # In "the EKS feature gate", it is a name after all.
@@ -66,12 +63,8 @@ def add_reading(finding: Finding, text: str) -> None:
     if not is_plain and (condition := completeness.name_that_limits(telling)) in subjects:
         effect, subjects, nouns, is_plain = Effect.RESTRICTS, {condition: subjects[condition]}, [], True
     is_whole = len(text) <= REACH and len(subjects) < MOST_NAMES and "```" not in finding.description
-    complete = (
-        is_plain
-        and is_whole
-        and not label_says_more
-        and not any(map(completeness.names_another_program, scopes))
-    )
+    is_of_another_program = any(map(completeness.OTHER_PROGRAM.search, scopes))
+    complete = is_plain and is_whole and not (label_says_more or is_of_another_program)
     finding.subjects = list(filter(None, subjects.values()))
     finding.reading = Reading(
         effect=effect,
@@ -100,9 +93,7 @@ def _effects(clauses: list[Clause]) -> list[Effect]:
     acting = [each for each in clauses if each.action not in _NO_EFFECT and Mark.INSTEAD not in each.marks]
     main = [each for each in acting if each.link is Link.MAIN]
     # As in "Promote it to beta (on by default)".
-    found = [
-        _effect(each) for each in main or acting if each.link is Link.MAIN or each.action is Action.DEFAULT
-    ]
+    found = [_effect(each) for each in main or (other for other in acting if other.action is Action.DEFAULT)]
     return [each for each in dict.fromkeys(found) if each != Effect.ANNOUNCES or Effect.REMOVES not in found]
 
 
@@ -117,17 +108,17 @@ def _effect(clause: Clause) -> Effect:
 
 def _stems(words: list[Word], effect: Effect, *, in_any_order: bool) -> str:
     """Order counts, as in "from true to false", unless all that is said is that things go."""
-    stems, has_names = [], any(word.is_name for word in words)
+    # Beside a name, a noun such as "field" adds nothing.
+    idle = completeness.PLAIN_NOUNS if any(word.is_name for word in words) else ()
+    going = (Action.REMOVE, Action.DEPRECATE) if effect == Effect.ANNOUNCES else (Action.REMOVE,)
+    stems = []
     for word in words:
+        text = word.text.lower()
         if word.is_name:
-            stems += [step for step in re.split(r"[.\s]+", word.text.lower()) if step not in ("", "spec")]
-        elif word.verb is Action.REMOVE or (word.verb is Action.DEPRECATE and effect == Effect.ANNOUNCES):
-            stems.append(word.verb.value)
-        elif not (
-            completeness.is_glue(word)
-            or word.text.lower() == "fix"
-            or (has_names and word.thing in completeness.PLAIN_NOUNS)
-        ):
-            stems.append(_ENDING.sub("", word.text.lower().removesuffix("'s")).replace(" ", "-"))
+            stems += [step for step in text.replace(".", " ").split() if step != "spec"]
+        elif word.verb in going:
+            stems.append(str(word.verb))
+        elif not (word.thing in idle or text == "fix" or completeness.is_glue(word)):
+            stems.append(_ENDING.sub("", text.removesuffix("'s")).replace(" ", "-"))
     is_unordered = in_any_order and effect in (Effect.REMOVES, Effect.ANNOUNCES)
     return " ".join(sorted(set(stems)) if is_unordered else stems)

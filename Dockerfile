@@ -13,9 +13,7 @@ RUN python -m pip --python /opt/releasefeed install --no-deps .
 FROM ${BASE}
 COPY --from=build /opt/releasefeed /opt/releasefeed
 # USER answers libraries that ask for a login name, under whatever uid the cluster picks.
-# Without MALLOC_ARENA_MAX, glibc keeps for each thread the memory that a large source took.
 ENV PATH=/opt/releasefeed/bin:$PATH \
-    MALLOC_ARENA_MAX=2 \
     PYTHONUNBUFFERED=1 \
     USER=releasefeed
 # A number, since the kubelet cannot check runAsNonRoot against a name.

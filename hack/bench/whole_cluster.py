@@ -34,7 +34,7 @@ def plan_all(inputs: Inputs, report: Report) -> None:
         report.fact("from apply to both verdicts", f"{time.perf_counter() - start:.1f} s")
         for feed in feeds:
             feed.compared(900)
-        report.bound("the operator's memory", rig.peak_megabytes, 300, "MB")
+        report.bound("the operator's memory", rig.peak_megabytes, 200, "MB")
         ours, theirs = side_by_side(
             rig.releasefeed("plan", "--all", "-n", NAMESPACE, "-o", "json"),
             rig.kubectl("get", ",".join(["providerreleases", "deployments", *kinds]), "-A", "-o", "json"),

@@ -8,6 +8,7 @@ from http import HTTPStatus
 from urllib.parse import quote
 
 import orjson
+from pydantic_core import from_json
 
 from releasefeed.api.model import Json
 from releasefeed.cluster.connection import ApiConnection, ClusterError
@@ -106,7 +107,8 @@ class Cluster:
     ) -> Json:
         data = orjson.dumps(body) if isinstance(body, dict) else body
         with self.connection.answering():
-            answer: Json = orjson.loads(self._answer(method, path, query, data, accept, timeout))
+            # It shares repeated strings, so a list takes about half the memory that it does with orjson.
+            answer: Json = from_json(self._answer(method, path, query, data, accept, timeout))
         return answer
 
     def write_quietly(self, method: str, path: str, body: bytes) -> Json:

@@ -83,7 +83,7 @@ class ApiConnection:
     def answering(self) -> Iterator[None]:
         try:
             yield
-        except (urllib3.exceptions.HTTPError, orjson.JSONDecodeError) as error:
+        except (urllib3.exceptions.HTTPError, ValueError) as error:  # the second for what is no JSON
             cause = error.__cause__ or type(error).__name__
             raise ClusterError(
                 0, f"the API server at {self.login.configuration.host} gave no answer: {cause}"

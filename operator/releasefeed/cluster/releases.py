@@ -1,6 +1,7 @@
 """The ProviderReleases of one feed. Each is written whole, and only when its content differs."""
 
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -87,8 +88,9 @@ class ReleaseStore:
 
     def load(self, expected: str | None) -> list[Release]:
         """The releases that are still as the operator wrote them."""
-        releases = []
-        for manifest in self._list(expected, metadata_only=False):
+        releases, manifests = [], deque(self._list(expected, metadata_only=False))
+        while manifests:
+            manifest = manifests.popleft()  # so that not all are held twice, as JSON and as a model
             metadata, content = manifest["metadata"], content_digest(manifest)
             self._stored[metadata["name"]] = _Stored(metadata, content)
             if recorded_digest(metadata) == content:

@@ -12,7 +12,7 @@ from typing import Any
 
 from releasefeed.api.model import Json
 from releasefeed.api.presets import all_presets
-from releasefeed.api.unvalidated import listed, mapping
+from releasefeed.api.unvalidated import as_list, mapping
 from releasefeed.impact.examination import GroupKind
 from releasefeed.impact.examined import ExaminedObject
 
@@ -64,7 +64,7 @@ class UnseenCharts:
 
 def _sources(spec: Json) -> Iterator[tuple[Any, Any]]:
     """Where each chart or folder is, and its values."""
-    for source in map(mapping, [spec.get("source"), *listed(spec.get("sources"))]):
+    for source in map(mapping, [spec.get("source"), *as_list(spec.get("sources"))]):
         if location := source.get("chart") or source.get("path") or source.get("repoURL"):
             yield location, source.get("helm")
     chart = spec.get("chart")

@@ -7,7 +7,7 @@ from typing import Any
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.model import Json
-from releasefeed.api.unvalidated import listed, mapping
+from releasefeed.api.unvalidated import as_list, mapping
 from releasefeed.components.arguments import as_text
 from releasefeed.impact.examined import ExaminedObject
 from releasefeed.impact.patching import Patch, PatchJudge, absent_target
@@ -61,7 +61,7 @@ def _judge_class(
     references = {
         (str(each["kind"]), str(each["name"])) for each in _holding(outside_patches, "kind", "name")
     }
-    for patch in listed(spec.get("patches")):
+    for patch in as_list(spec.get("patches")):
         if (
             not isinstance(patch, dict)
             or patch.get("external")
@@ -79,7 +79,7 @@ def _judge_class(
             for reference in references
             if reference[0] == kind
         ]
-        operations = listed(definition.get("jsonPatches"))
+        operations = as_list(definition.get("jsonPatches"))
         if not templates or not all(templates):
             judge.judge_alone(holder, _resolved(operations, None), absent_target(group, version, kind))
         if any(templates):
@@ -100,15 +100,15 @@ def _is_beside(template: ExaminedObject, cluster_class: ExaminedObject, group: s
 
 
 def _definitions(cluster_class: ExaminedObject) -> Iterator[Json]:
-    for patch in listed(mapping(cluster_class.value.get("spec")).get("patches")):
-        yield from map(mapping, listed(mapping(patch).get("definitions")))
+    for patch in as_list(mapping(cluster_class.value.get("spec")).get("patches")):
+        yield from map(mapping, as_list(mapping(patch).get("definitions")))
 
 
 def _variable_sets(spec: Json, topologies: list[Json]) -> Iterable[Json | None]:
     """Each Cluster's values, and those with each of its overrides. With no Cluster they could be any."""
     defaults = {
         str(each.get("name")): mapping(mapping(each.get("schema")).get("openAPIV3Schema")).get("default")
-        for each in map(mapping, listed(spec.get("variables")))
+        for each in map(mapping, as_list(spec.get("variables")))
     }
     sets = []
     for topology in topologies:
@@ -118,7 +118,7 @@ def _variable_sets(spec: Json, topologies: list[Json]) -> Iterable[Json | None]:
 
 
 def _values(variables: Any) -> Json:
-    return {str(each.get("name")): each.get("value") for each in map(mapping, listed(variables))}
+    return {str(each.get("name")): each.get("value") for each in map(mapping, as_list(variables))}
 
 
 def _resolved(operations: list[Any], variables: Json | None) -> list[Any]:
@@ -167,5 +167,5 @@ def _holding(value: Any, *keys: str) -> Iterator[Json]:
     """The mappings at any depth that have all of these keys."""
     if isinstance(value, dict) and all(key in value for key in keys):
         yield value
-    for item in value.values() if isinstance(value, dict) else listed(value):
+    for item in value.values() if isinstance(value, dict) else as_list(value):
         yield from _holding(item, *keys)

@@ -14,7 +14,7 @@ from releasefeed.api.changes import StockContainer
 from releasefeed.api.installation import split_image
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import Affects, Subject, SubjectType
-from releasefeed.api.unvalidated import listed, mapping
+from releasefeed.api.unvalidated import as_list, mapping
 from releasefeed.api.versions import parse_version
 from releasefeed.components.arguments import (
     Setting,
@@ -91,7 +91,7 @@ class _Running:
         arguments = arguments_of(container)
         self._settings = settings_in(arguments)
         lists = [container.get(key) or [] for key in ("command", "args", "env")]
-        environment = [each for each in listed(lists[2]) if isinstance(each, dict)]
+        environment = [each for each in as_list(lists[2]) if isinstance(each, dict)]
         for each in environment:
             value = UNKNOWN_VALUE if each.get("valueFrom") else as_text(each.get("value"))
             self._settings[Setting(SubjectType.ENVIRONMENT, as_text(each.get("name")))] = value
@@ -243,4 +243,4 @@ def _containers(workload: Json) -> list[Json]:
     value: Any = workload
     for key in ("spec", "template", "spec", "containers"):
         value = mapping(value).get(key)
-    return [each for each in listed(value) if isinstance(each, dict)]
+    return [each for each in as_list(value) if isinstance(each, dict)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from releasefeed.api.model import Json
-from releasefeed.api.unvalidated import entries, listed, mapping
+from releasefeed.api.unvalidated import as_list, entries, mapping
 from releasefeed.impact.examined import ExaminedObject, examined_manifest
 from releasefeed.impact.patching import PatchJudge, by_kind
 from releasefeed.impact.targets import TargetedPatch, judge_patches, patches_of
@@ -50,7 +50,7 @@ class KustomizeBuild:
             if not replacements:
                 yield TargetedPatch({}, None)
             for target in (
-                mapping(each) for one in replacements or () for each in listed(one.get("targets"))
+                mapping(each) for one in replacements or () for each in as_list(one.get("targets"))
             ):
                 paths = [_SELECTS_ITEMS.split(str(each))[0] for each in entries(target.get("fieldPaths"))]
                 writes = [

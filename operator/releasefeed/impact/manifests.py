@@ -9,7 +9,7 @@ from releasefeed.api.affected import Affected, Stock
 from releasefeed.api.finding import Finding
 from releasefeed.api.installation import OPERATOR_GROUP
 from releasefeed.api.suffixes import NOTES_SUFFIXES
-from releasefeed.api.unvalidated import listed, mapping
+from releasefeed.api.unvalidated import as_list, mapping
 from releasefeed.impact.charts import MAY_DEPLOY, UnseenCharts
 from releasefeed.impact.clusterclasses import CLUSTER, CLUSTER_CLASS, judge_cluster_classes, topology_of
 from releasefeed.impact.created import leave_created_unproved
@@ -141,7 +141,7 @@ class _Scan:
         if examined.kind == CRD_KIND:
             spec, status = mapping(examined.value.get("spec")), mapping(examined.value.get("status"))
             of = str(spec.get("group")), str(mapping(spec.get("names")).get("kind"))
-            self._examination.judge_stored_versions(of, listed(status.get("storedVersions")), examined.ref)
+            self._examination.judge_stored_versions(of, as_list(status.get("storedVersions")), examined.ref)
         contents = self._embedded.contents_of(examined)
         self._examination.record(examined.ref, contents.answers)
         if patches := [patch for entry in contents.patches for patch in patches_of(entry)]:

@@ -24,7 +24,7 @@ from releasefeed.sources.source import DocumentType
 _OPENING, _CLOSING = b'{\n  "items": [\n', b"\n  ]\n}\n"
 
 
-class _Batch(NamedTuple):
+class _ParsedReleases(NamedTuple):
     """Releases, highest first. JSON is written where they are read, since text is far cheaper to hand on."""
 
     faults: list[str]
@@ -49,13 +49,13 @@ def parse_notes(scope: Scope, path: str, version: str | None) -> None:
     feed = "stdin" if path == "-" else valid_name(Path(path).absolute().stem.lower(), 63)
     is_json = scope.output == "json"
 
-    def read(entries: list[CatalogEntry]) -> _Batch:
+    def read(entries: list[CatalogEntry]) -> _ParsedReleases:
         releases = ReleaseReader(source, spec, catalog).read(entries, is_part=True)[::-1]
         faults = [release.notes_message for release in releases if release.notes_message]
         manifests = [to_manifest(release, feed) for release in releases]
         if is_json:
-            return _Batch(faults, [], as_json({"items": manifests})[len(_OPENING) : -len(_CLOSING)])
-        return _Batch(faults, manifests, b"")
+            return _ParsedReleases(faults, [], as_json({"items": manifests})[len(_OPENING) : -len(_CLOSING)])
+        return _ParsedReleases(faults, manifests, b"")
 
     batches = in_batches(read, list(catalog.entries.values()))[::-1]
     faults = [fault for batch in batches for fault in batch.faults]

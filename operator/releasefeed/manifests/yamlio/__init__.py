@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TextIO
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import CRD_BYTES, MIB
 from releasefeed.manifests.yamlio.exact import build
-from releasefeed.manifests.yamlio.fast import as_json, load_quickly
+from releasefeed.manifests.yamlio.fast import checked_json, load_quickly
 from releasefeed.manifests.yamlio.repeats import PROBLEM, RepeatedKeyError, json_mapping
 
 _SEPARATOR = re.compile(r"\n---(?=\s)")
@@ -110,7 +110,7 @@ class Reader:
             if text[start] == "{":
                 documents = list(self._json_documents(chunk, start, strict))
                 needs_lines = item_lines and len(documents) == 1 and "items" in documents[0].value
-                if not needs_lines and all(as_json(each.value) for each in documents):
+                if not needs_lines and all(checked_json(each.value) for each in documents):
                     return documents
             elif value := load_quickly(text):
                 return [YamlDocument(value, chunk.line + text.count("\n", 0, start))]

@@ -13,7 +13,7 @@ import ryaml
 
 from releasefeed.api.limits import NESTING_LEVELS
 
-# The plain scalars that ryaml and kubectl may read differently. Dates are what `as_json` catches.
+# The plain scalars that ryaml and kubectl may read differently. Dates are what `checked_json` catches.
 _AMBIGUOUS = (
     r"(?:[yYnN]|<<|[-+.0-9][-+.\w]*_[-+.:\w]*|[-+]?(?:\.(?i:inf|nan)|0[0-9xXoObB]\w*|[0-9]{19,}"
     r"|[0-9]+[:eE][-+0-9:.eE]*|[0-9]*\.[0-9]*(?:[eE][-+]?[0-9]+)?))[ \t]*"
@@ -56,7 +56,7 @@ def load_quickly(text: str) -> dict[str, Any] | None:
     if _needs_builder(data):
         return None
     value = ryaml.loads(data)
-    if not isinstance(value, dict) or "items" in value or (written := as_json(value)) is None:
+    if not isinstance(value, dict) or "items" in value or (written := checked_json(value)) is None:
         return None
     # ryaml hides a repeated key. Without one, the JSON has every colon of the YAML outside comments.
     colons = written.count(b":")
@@ -66,7 +66,7 @@ def load_quickly(text: str) -> dict[str, Any] | None:
     return value if bare.count(":") == colons and ryaml.loads(bare) == value else None
 
 
-def as_json(value: Any) -> bytes | None:
+def checked_json(value: Any) -> bytes | None:
     """None for a date, a key that is no string, or nesting up to the limit."""
     try:
         written = orjson.dumps(value, option=orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_INDENT_2)

@@ -163,7 +163,19 @@ def test_a_version_of_a_later_hop_is_unproved_while_there_are_objects(provider):
     assert all(provider.impact(*change).proved_none for change in changes)
 
     provider.apply("any", {"size": 1})
-    assert all("does not serve v2 of Widget" in provider.impact(*change).unproved for change in changes)
+    assert all("does not serve v2 yet" in provider.impact(*change).unproved for change in changes)
+
+
+def test_only_a_version_older_than_the_installed_ones_is_not_waited_for(provider):
+    provider.install()
+    provider.apply("any", {"size": 1})
+
+    def removal_of(name):
+        return provider.impact(provider.crd(version(), version(name=name, storage=False)), provider.crd())
+
+    assert removal_of("v1alpha3").proved_none
+    for name in ("v2alpha1", "v1api20200101"):
+        assert f"does not serve {name} yet" in removal_of(name).unproved
 
 
 def test_a_kind_that_is_not_installed_has_no_objects_unless_the_provider_is_missing(provider):

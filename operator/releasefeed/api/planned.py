@@ -91,3 +91,6 @@ class FullFinding(PlannedFinding, Migration):
     """With its evidence and steps, which a feed's status leaves to the ProviderReleases."""
 
     also: list[Telling] = Field(default_factory=list, description="The other tellings of the same change.")
+    tentative: bool | None = Field(
+        None, description="True if only a reader can tell whether its objects are hit."
+    )

@@ -185,8 +185,8 @@ class ControllerMatcher:
         tally = question.tally
         concerned = [each for each in self.controllers if subject.workload in (None, each.stock.workload)]
         if not concerned:
-            workload = f"the workload {subject.workload}" if subject.workload else "a controller"
-            tally.leave_unproved(f"the installed release's manifest does not show {workload}")
+            workload = f"workload {subject.workload}" if subject.workload else "controller"
+            tally.leave_unproved(f"the manifest that was compared holds no {workload}")
         elif subject.type is SubjectType.VARIABLE:
             concerned = [each for each in concerned if settings_with(each.settings, subject.name)]
             is_elsewhere = subject.workload is None and not tally.finding.basis.from_notes

@@ -9,6 +9,7 @@ from releasefeed.api.text import shorten
 from releasefeed.impact.examined import ExaminedObject, manager_of
 from releasefeed.impact.fields import FieldMatcher, FieldTest
 from releasefeed.impact.tally import Answer, Question, Tally
+from releasefeed.schemas.api_versions import predates
 
 ANY_VERSION = ""
 
@@ -75,9 +76,11 @@ class KindMatcher:
 
     def unserved(self, defined: Collection[str], served: Collection[str]) -> Iterator[tuple[Tally, str]]:
         """The findings that a cluster whose CRD has only these versions cannot answer yet."""
-        yield from (
-            (each.question.tally, each.version) for each in self.versions if each.version not in defined
-        )
+        for each in self.versions:
+            # One that is older than all of these is not still to come, though a later CRD may list it again.
+            is_past = each.is_withdrawn and all(predates(each.version, other) for other in defined)
+            if each.version not in defined and not is_past:
+                yield each.question.tally, each.version
         for tally, versions in self.field_versions.items():
             missing = versions - {*served, ANY_VERSION}
             # The notes mean one field, in whichever version. The CRDs may change each version differently.

@@ -101,7 +101,7 @@ class _Survey:
         for kind in occupied:
             asked = examination.kinds.get((kind.group, kind.kind))
             for tally, version in asked.unserved(kind.versions, kind.served) if asked else ():
-                reason = f"the cluster does not serve {version} of {kind.kind} yet"
+                reason = f"the cluster does not serve {version} yet"
                 tally.leave_unproved(f"{reason}; look again after the hop before")
 
     def _kinds(self) -> list[InstalledKind]:

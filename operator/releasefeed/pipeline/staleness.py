@@ -6,10 +6,7 @@ from releasefeed.api.text import printable, shorten
 
 
 def failing(error: FeedError | str) -> Unchecked:
-    return Unchecked(
-        reason=UncheckedReason.FEED_FAILING,
-        message=f"the feed is failing: {shorten(printable(str(error)), 1000)}",
-    )
+    return Unchecked(reason=UncheckedReason.FEED_FAILING, message=shorten(printable(str(error)), 1000))
 
 
 def stale(message: str) -> Unchecked:

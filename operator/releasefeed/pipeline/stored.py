@@ -16,7 +16,7 @@ from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.status import ConditionType, FeedStatus
 from releasefeed.api.versions import Version, parse_version, version_of
 from releasefeed.cluster.client import Cluster, path_of
-from releasefeed.cluster.feeds import Feed
+from releasefeed.cluster.feeds import Feed, require_feed
 from releasefeed.cluster.lease import why_unattended
 from releasefeed.cluster.releases import ReleaseStore
 from releasefeed.impact.live import ClusterExaminer
@@ -52,9 +52,18 @@ def read_stored(feed: Feed, spec: FeedSpec, start: Version | None) -> PlanInputs
 
 def settled_feeds(cluster: Cluster, namespace: str, progress: Callable[[str], None]) -> list[Feed]:
     """The feeds of a namespace. Those just applied are waited for, while an operator works on them."""
+    path = path_of(API_VERSION, FEEDS, namespace)
+    return _settled(lambda: [Feed(cluster, each) for each in cluster.items(path)], progress)
+
+
+def settled_feed(cluster: Cluster, namespace: str, name: str, progress: Callable[[str], None]) -> Feed:
+    return _settled(lambda: [require_feed(cluster, namespace, name)], progress)[0]
+
+
+def _settled(read: Callable[[], list[Feed]], progress: Callable[[str], None]) -> list[Feed]:
     began = time.monotonic()
     while True:
-        feeds = [Feed(cluster, each) for each in cluster.items(path_of(API_VERSION, FEEDS, namespace))]
+        feeds = read()
         waited = time.monotonic() - began
         busy = [feed for feed in feeds if _is_being_synced(feed, waited)]
         if not busy or waited > _LONGEST_WAIT_SECONDS:

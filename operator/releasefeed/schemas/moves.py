@@ -1,6 +1,5 @@
 """The move to a new API version, as one finding for all the kinds that gain one."""
 
-import re
 from itertools import chain, islice
 
 from releasefeed.api.changes import ManifestChange, Resource
@@ -11,11 +10,11 @@ from releasefeed.api.subjects import Subject, SubjectType
 from releasefeed.api.text import counted, printable
 from releasefeed.components.wording import as_line, listed
 from releasefeed.manifests.paths import write_path
+from releasefeed.schemas.api_versions import priority
 from releasefeed.schemas.crds import Spec, place_of, served_versions
 from releasefeed.schemas.moved_fields import MovedField, MovedFields
 from releasefeed.schemas.structure import Schema, other_fields, properties
 
-_KUBERNETES_VERSION = re.compile(r"v(\d{1,9})(?:(alpha|beta)(\d{1,9}))?")
 # More than a finding has room for, so that cutting here always shows.
 _MOST_FIELDS = 2000
 _MOVE_BYTES = 160 * 1024
@@ -26,7 +25,7 @@ def move_of(old: Spec, new: Spec, fields: MovedFields) -> list[Subject]:
     before, after = served_versions(old), served_versions(new)
     if not (added := after.keys() - before.keys()):
         return []
-    target = min(added, key=_priority)
+    target = min(added, key=priority)
     group, _, kind = map(printable, place_of(old))
     subjects = []
     for name, schema in before.items():
@@ -88,10 +87,3 @@ def _lost_in_status(old: Schema, new: Schema) -> list[MovedField]:
     before, after = (properties(schema).get("status", {}) for schema in (old, new))
     lost = properties(before).keys() - properties(after).keys() if other_fields(after) is None else set()
     return [MovedField(("status", name), None) for name in sorted(lost)]
-
-
-def _priority(name: str) -> tuple[int, int, int, str]:
-    """The API server's order of versions: the least is the one that it prefers."""
-    if not (match := _KUBERNETES_VERSION.fullmatch(name)):
-        return 3, 0, 0, name
-    return (None, "beta", "alpha").index(match[2]), -int(match[1]), -int(match[3] or 0), name

@@ -4,12 +4,15 @@ import gc
 import os
 import sys
 
+from releasefeed.cli.allocator import configure_allocator
+
 # After each read or write of a socket, a thread waits this long for every other one that is computing.
 _THREAD_TURN_SECONDS = 0.001
 
 
 def main() -> None:
     gc.disable()
+    configure_allocator()
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking for them reads every package's metadata.
     from releasefeed.cli.main import run_command

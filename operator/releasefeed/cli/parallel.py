@@ -19,7 +19,7 @@ _MOST_BATCHES = 256  # so that a batch's number is one byte
 
 def on_cores(work: Callable[[int, int], Result], most: int) -> list[Result]:
     """`work(index, count)` on each of `count` cores. Index 0 runs in this process, the others in forks."""
-    count = max(1, min(os.cpu_count() or 1, most, _MOST_CORES))
+    count = max(1, min(os.cpu_count() or 1, most, _MOST_CORES)) if hasattr(os, "fork") else 1
     with ExitStack() as forks:
         pipes = [forks.enter_context(_forked(partial(work, index, count))) for index in range(1, count)]
         results = [work(0, count), *map(pickle.load, pipes)]

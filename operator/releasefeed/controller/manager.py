@@ -18,7 +18,6 @@ from releasefeed.api.objects import API_VERSION, FEEDS
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
 from releasefeed.cluster.lease import RENEW_SECONDS, Lease
 from releasefeed.cluster.login import in_pod
-from releasefeed.controller.allocator import limit_allocator
 from releasefeed.controller.controller import Controller
 from releasefeed.controller.endpoints import serve_metrics, serve_probes
 from releasefeed.controller.metrics import Metrics
@@ -34,7 +33,6 @@ _SILENT_SECONDS = 120
 
 
 def run_operator(options: Options) -> None:
-    limit_allocator()
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())

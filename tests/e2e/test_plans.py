@@ -6,7 +6,8 @@ import pytest
 import yaml
 
 from hack.testbed.feeds import condition, config_map, feed_manifest, findings_of, releasefeed
-from hack.testbed.widget import FIX, breaking, crd, install_crds, instance
+from hack.testbed.forges.faults import delay
+from hack.testbed.widget import FIX, as_asset, breaking, crd, crd_with_roles, install_crds, instance
 
 INVENTORY = crd("Provider", group="clusterctl.cluster.x-k8s.io", version="v1alpha3")
 OPERATED = crd("InfrastructureProvider", group="operator.cluster.x-k8s.io", version="v1alpha2")
@@ -34,8 +35,28 @@ def test_from_the_first_feed_to_clear(feed, widget, source):
 
     pasted = yaml.safe_load(gate.stdout[gate.stdout.index("    acknowledged:") :])
     feed.patch({"upgrade": pasted})
-    feed.kubectl("wait", "--for=condition=UpgradeClear", "releasefeed/widget", "--timeout=60s")
     assert feed.command("check").returncode == 0
+    feed.kubectl("wait", "--for=condition=UpgradeClear", "releasefeed/widget", "--timeout=60s")
+
+
+def test_check_waits_until_the_operator_has_seen_an_edit(feed, github, widget, source):
+    widget.release("v1.0.0", FIX)
+    widget.release("v1.1.0", FIX)
+    feed.apply(source | upgrade("v1.1.0")).verdict("UpToDate")
+    github.inject(delay(2))
+    assert feed.patch(upgrade("v1.0.0") | {"versions": {"limit": 9}}).command("check").returncode == 0
+
+
+def test_a_hop_that_is_not_the_feeds_own_is_compared_too(feed, widget, source):
+    for minor, roles in enumerate([("a", "b"), ("a", "b"), ("a",), ("a", "b")]):
+        widget.release(
+            f"v1.{minor}.0",
+            f"{FIX}- Fix leak {'ABCD'[minor]}.",
+            assets=as_asset(crd_with_roles("Gizmo", *roles)),
+        )
+    feed.apply(source | upgrade("v1.0.0") | {"crds": [{"asset": "crds.yaml"}]}).verdict("Clear")
+    plan = json.loads(feed.command("plan", "--to=v1.2.0", "-o=json").stdout)
+    assert ([each["change"] for each in findings_of(plan)], plan["unchecked"]) == (["EnumNarrowed"], [])
 
 
 def test_check_refuses_the_answer_of_a_suspended_feed(feed, widget, source):

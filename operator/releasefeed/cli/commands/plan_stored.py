@@ -7,20 +7,25 @@ from releasefeed.api.objects import DEFAULT_OPERATOR_NAMESPACE
 from releasefeed.api.order import JointPlan
 from releasefeed.api.resolve import resolve_spec
 from releasefeed.cli.workspace import Workspace
-from releasefeed.cluster.feeds import require_feed
+from releasefeed.pipeline.inputs import unattended_hops
 from releasefeed.pipeline.joint import plan_together, with_more_unchecked
-from releasefeed.pipeline.stored import read_all_stored, read_stored, settled_feeds, view_of
+from releasefeed.pipeline.stored import read_all_stored, read_stored, settled_feed, settled_feeds, view_of
 from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.route import first_hop
 
 
 def inputs_from_feed(workspace: Workspace) -> PlanInputs:
     request = workspace.request
-    feed = require_feed(workspace.cluster, workspace.namespace_of(None), request.feed or "")
+    feed = settled_feed(
+        workspace.cluster, workspace.namespace_of(None), request.feed or "", workspace.progress.show
+    )
     spec, start = workspace.from_base(feed.name, resolve_spec(feed.manifest["spec"]))
     inputs = read_stored(feed, workspace.with_flags(spec), start)
     view = workspace.with_local_evidence(view_of([feed], [inputs]))
-    return view.applied_to(first_hop(inputs) if request.next_only else inputs)
+    inputs = view.applied_to(first_hop(inputs) if request.next_only else inputs)
+    if unattended_hops(inputs) and not inputs.unchecked:
+        _complete(workspace, [inputs], inputs)
+    return inputs
 
 
 def order_feeds(workspace: Workspace) -> JointPlan:
@@ -34,7 +39,7 @@ def order_feeds(workspace: Workspace) -> JointPlan:
 
 
 def _complete(workspace: Workspace, feeds: Sequence[PlanInputs], inputs: PlanInputs) -> None:
-    """The order may take other hops than a feed's own. Only then is a source opened."""
+    """The order, --from or --to may take other hops than a feed's own. Only then is a source opened."""
     from releasefeed.cli.sources import Sources
     from releasefeed.pipeline.oneshot import complete_among
 

@@ -398,3 +398,9 @@ def test_markdown_fits_a_comment_with_the_steps_folded(checkout):
     assert 60_000 < len(text.encode()) < 65_536
     assert text.count("<details>") == text.count("</details>")
     assert "cut to fit a comment" in MarkdownIt().parse(text)[-2].content
+
+
+def test_a_bump_that_cannot_be_planned_has_a_line_to_acknowledge(checkout):
+    checkout({"a.yaml": provider("v1.0.0")}, {"a.yaml": provider("${VERSION}")})
+    (unplanned,) = check()[1]["unchecked"]
+    assert f"- {{id: {unplanned['id']}, reason" in check(output="markdown")[1]

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from hack.testbed.feeds import feed_manifest, releasefeed
 from hack.testbed.forges.github import GitHubServer
 from hack.testbed.operator import RELEASEFEED
-from hack.testbed.widget import FIX, breaking
+from hack.testbed.widget import FIX, breaking, crd, instance
 
 STEPS = """## Upgrading
 
@@ -112,3 +112,58 @@ def test_a_terminal_shows_progress_and_a_second_run_downloads_nothing():
         github.requests.clear()
         assert releasefeed(*command[1:], stdin=feed).returncode == 0
         assert 200 not in [each.status for each in github.requests]
+
+
+def test_lines_to_acknowledge_stand_under_their_hop(plan):
+    text = plan(breaking("TLS is now required."), breaking("Ports are closed."), flags=["--max-minor-step=1"])
+    assert re.findall(r'# (hop \d)|release: "(.*?)"', text) == [
+        *(("hop 1", ""), ("", "v1.1.0")),
+        *(("hop 2", ""), ("", "v1.2.0"), ("", "v1.2.0")),
+    ]
+
+
+def test_it_says_when_no_object_was_examined(plan, tmp_path_factory):
+    notes, flags = breaking("TLS is now required."), ["--manifests", tmp_path_factory.mktemp("git")]
+    assert ["--manifests" in plan(notes, flags=each) for each in ([], flags)] == [True, False]
+
+
+def test_preparations_that_repeat_are_given_once(plan):
+    notes = (f"{FIX}- Fix a leak.", f"{FIX}- Fix a race.")
+    text = plan(*notes, flags=["--provider=capz"])
+    counts = [
+        text.count(each) for each in ("kubectl label", "Prepare as in hop 1.", "clusterctl upgrade apply")
+    ]
+    assert counts == [1, 1, 2]
+
+
+class TestWithObjects:
+    @pytest.fixture
+    def run(self, plan, tmp_path_factory):
+        def with_defaults(notes, **defaults):
+            crds, git = tmp_path_factory.mktemp("crds"), tmp_path_factory.mktemp("git")
+            for version, given in (("v1.0.0", {}), ("v1.1.0", defaults)):
+                fields = {
+                    name: {"type": "string"} | ({"default": given[name]} if name in given else {})
+                    for name in ("size", "zone", *defaults)
+                }
+                definition = crd("Gizmo", {"type": "object", "properties": fields})
+                (crds / f"{version}.json").write_text(json.dumps(definition))
+            gizmo = instance(
+                definition, "prod", "west" * 15, spec={name: "a" for name in fields if name != "tier"}
+            )
+            (git / "gizmo.json").write_text(json.dumps(gizmo))
+            return plan(notes, flags=["--crds", crds, "--manifests", git])
+
+        return with_defaults
+
+    def test_what_only_may_hit_is_left_to_judgement(self, run):
+        text = run(breaking("Remove `spec.zone`", "Make `spec.size` and the autoscaler mutually exclusive"))
+        hits, _, judgement = text.partition("Needs your judgement")
+        assert re.findall(r"- Gizmo prod/west.*: `(.*)`", hits) == ["spec.zone"]
+        assert re.findall(r"- Gizmo prod/west.*: `(.*)`", judgement) == ["spec.size"]
+
+    def test_of_many_new_defaults_it_gives_those_that_hit(self, run):
+        text = run(
+            f"{FIX}- Fix a leak.", tier="gold", **{f"zone{each}": f"north{each}" for each in range(30)}
+        )
+        assert ('`spec.tier`: `default: "gold"`' in text, "north" in text) == (True, False)

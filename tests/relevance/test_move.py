@@ -2,6 +2,9 @@
 
 import pytest
 
+from releasefeed.api.release import Release
+from releasefeed.api.versions import version_of
+from releasefeed.upgrade.findings.evidence import HopEvidence
 from tests.relevance.widgets import Upgrade, breaking, controller, crd, version, widget
 
 NOTES = breaking(
@@ -73,3 +76,12 @@ def test_a_preset_says_when_the_old_version_goes(tmp_path):
 def test_it_takes_in_the_rules_of_the_new_contract(tmp_path):
     notes = NOTES + "### Contract changes\n\n- The controller no longer reads `status.ready` of a provider\n"
     assert len(the_move(adding(tmp_path, notes).findings([widget()])).also) == 4
+
+
+def test_in_a_long_hop_it_is_dated_to_the_release_that_adds_the_version(tmp_path):
+    first = Release(version="1.1.0", migrations=adding(tmp_path).release.hop.migrations)
+    whole_hop = adding(tmp_path).release.hop
+    whole_hop.migrations[0].id = "a1234567"  # as when a later release gives the version to more kinds
+    hop = HopEvidence(version_of("1.0.0"), version_of("1.2.0"), [first, Release(version="1.2.0")], whole_hop)
+    (move,) = hop.moves
+    assert (move.finding.id, move.release.text) == ("a1234567", "1.1.0")

@@ -286,3 +286,17 @@ def test_advice_to_skip_no_minor_is_met_by_a_hop_that_skips_none(installed, stat
     notes = {"1.1.0": section("Fixes", "Fix a leak")}
     notes["1.2.0"] = section("Action required", "You must upgrade one minor version at a time.")
     assert only(findings_of(plan_notes(notes, installed))).state == state
+
+
+@pytest.mark.parametrize(
+    ("entry", "tentative"),
+    [
+        ("Remove `spec.legacy`", None),
+        ("The `--old-auth` flag is removed, and each login is then slower for a while", None),
+        ("Make `spec.size` and the autoscaler mutually exclusive", True),
+        ("Remove `TypeMeta` from `spec.size`", True),
+    ],
+)
+def test_an_object_is_only_said_to_be_hit_by_an_entry_that_was_understood(tmp_path, entry, tentative):
+    finding = only(Upgrade(tmp_path, breaking(entry)).findings(SETS_ALL))
+    assert (finding.state, finding.affected.count, finding.tentative) == ("Open", 1, tentative)

@@ -5,7 +5,7 @@ import pytest
 from releasefeed.api.affected import AffectedObject
 from releasefeed.api.compatibility import Compatibility
 from releasefeed.api.facts import ClusterFacts, InstalledProvider, Workloads
-from releasefeed.api.finding import Finding
+from releasefeed.api.finding import Finding, Migration
 from releasefeed.api.installation import Installation
 from releasefeed.api.release import Release
 from releasefeed.api.resolve import resolve_spec
@@ -237,3 +237,16 @@ def test_cluster_api_and_the_azure_provider_from_their_real_notes(real_feeds):
     ]
     assert all(step.objects == [west] for step in plan.steps if step.action == workloads)
     assert not [each for step in plan.steps for each in step.findings if each.type == "Requirement"]
+
+
+def test_what_is_left_from_the_last_upgrade_is_named_at_the_end():
+    last = Release(version="v2.0.0", migrations=[Migration(id="a1234567", title="Rewrite", timing="After")])
+    plan = joint(feed("widget", [last]))
+    assert (plan.verdict, plan.steps) == ("UpToDate", [])
+    assert "`releasefeed plan widget`" in plan.warnings[0]
+
+
+def test_a_provider_without_a_feed_is_no_news_in_a_pull_request():
+    other = [Installation(component="infrastructure-aws", version="v2.0.0", installer="Clusterctl")]
+    warnings = [joint(widget(8, 8), installations=other, at_once=each).warnings for each in (False, True)]
+    assert warnings == [["infrastructure-aws: it has no feed, so the order leaves it as it is"], []]

@@ -238,6 +238,14 @@ class TestRanges:
         result = plan(self.history[0], cluster=ClusterFacts(kubernetes="v1.34.0"))
         assert result.warnings[0].endswith("1.0.0 supports Kubernetes up to 1.30")
 
+    def test_no_release_is_asked_for_that_the_step_limit_forbids(self):
+        def remedy(*history):
+            (finding,) = opened(plan(*history, cluster=ClusterFacts(kubernetes="v1.32.0")))
+            return finding.description.partition(". ")[2]
+
+        assert remedy(*self.history).startswith("The installed release does not support it either")
+        assert remedy("1.0.0", *self.history[1:]) == "Take a release that supports it."
+
     def test_a_provider_that_is_tied_to_the_kubernetes_minor(self):
         history = ("1.29.0", "1.30.0", "1.30.1", "1.31.0")
         options = {"provider": "cloud-provider-azure", "cluster": ClusterFacts(kubernetes="v1.30.6")}

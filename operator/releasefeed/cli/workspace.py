@@ -33,6 +33,13 @@ class Workspace(ExitStack):
     def cluster(self) -> "Cluster":
         return self.scope.connect()
 
+    @property
+    def examines_objects(self) -> bool:
+        request = self.request
+        return bool(
+            self.uses_cluster or request.manifests or request.git_diff or not request.needs_no_operator
+        )
+
     def namespace_of(self, file: FeedFile | None) -> str:
         return (file and file.manifest.namespace) or self.scope.namespace or self.cluster.namespace
 

@@ -6,7 +6,8 @@ from releasefeed.api.finding import Finding, Step
 from releasefeed.api.ids import finding_id
 from releasefeed.api.order import Conflict, FeedSummary, JointPlan, OrderStep, StepAction
 from releasefeed.api.plan import Plan, Unchecked, Verdict
-from releasefeed.api.planned import FindingType, FullFinding, State
+from releasefeed.api.planned import FindingType, FullFinding, Ground, State
+from releasefeed.api.text import counted
 from releasefeed.upgrade.inputs import PlanInputs
 from releasefeed.upgrade.order import Order, PlannedStep
 from releasefeed.upgrade.ordering.simulation import workloads_below
@@ -16,9 +17,9 @@ from releasefeed.upgrade.requirements import minor_of
 
 def plan_order(feeds: Sequence[PlanInputs], order: Order, *, at_once: bool = False) -> JointPlan:
     """`at_once` is for a pull request, whose bumps are applied as they are: several hops must not pass."""
-    at_once = at_once or order.conflict is not None
+    hops_at_once = at_once or order.conflict is not None
     feeds = [each for each in feeds if each.name not in order.bundled]
-    plans = {each.name: make_plan(order.applied_to(each), at_once=at_once) for each in feeds}
+    plans = {each.name: make_plan(order.applied_to(each), at_once=hops_at_once) for each in feeds}
     hops = {name: _steps_of(name, plan) for name, plan in plans.items()}
     joint = JointPlan(
         verdict=Verdict.UNKNOWN,
@@ -30,7 +31,14 @@ def plan_order(feeds: Sequence[PlanInputs], order: Order, *, at_once: bool = Fal
         ],
         warnings=[f"{name}: {each}" for name, plan in plans.items() for each in plan.warnings],
     )
-    joint.warnings += order.warnings
+    joint.warnings += [each for name in plans if not hops[name] for each in _left_to_do(name, plans[name])]
+    joint.warnings += [
+        f"{name}: it comes with {host}, whose steps move it" for name, host in order.bundled.items()
+    ]
+    if not at_once:  # A pull request leaves most providers alone, on purpose.
+        joint.warnings += [
+            f"{each}: it has no feed, so the order leaves it as it is" for each in order.without_feed
+        ]
     if order.conflict:
         _show_conflict(order.conflict, hops)
         joint.unordered = [step for steps in hops.values() for step in steps]
@@ -58,6 +66,12 @@ def _steps_of(name: str, plan: Plan) -> list[OrderStep]:
     for each in plan.unchecked if steps else []:
         steps[hop_of(plan, each) or 0].unchecked.append(each)
     return steps
+
+
+def _left_to_do(name: str, plan: Plan) -> Iterator[str]:
+    """A feed at its target has no step that could show them."""
+    if count := sum(each.reason == Ground.FOLLOW_UP for hop in plan.hops for each in hop.findings):
+        yield f"{name}: the last upgrade left {counted(count, 'task')}; see `releasefeed plan {name}`"
 
 
 def _in_order(order: Order, hops: Mapping[str, list[OrderStep]]) -> list[OrderStep]:

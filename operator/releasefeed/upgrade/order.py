@@ -37,8 +37,8 @@ class Order:
     ordered: set[str] = field(default_factory=set)  # the feeds whose hops it settles
     broken: list[str] = field(default_factory=list)
     conflict: Conflict | None = None
-    bundled: set[str] = field(default_factory=set)  # the feeds whose provider another one moves
-    warnings: list[str] = field(default_factory=list)
+    bundled: dict[str, str] = field(default_factory=dict)  # a feed, and the one whose steps move its provider
+    without_feed: list[str] = field(default_factory=list)  # the components that run, and that no feed follows
 
     def applied_to(self, inputs: PlanInputs) -> PlanInputs:
         """A feed's inputs with this order's hops. Where there is no order, it keeps its own."""
@@ -55,7 +55,10 @@ def find_order(feeds: Sequence[PlanInputs]) -> Order:
     """The feeds have one cluster, and names of their own. One that is at its target only constrains."""
     members = Members(feeds)
     order = Order(
-        members.cluster, broken=members.broken(), bundled={*members.bundled}, warnings=members.warnings()
+        members.cluster,
+        broken=members.broken(),
+        bundled=members.bundled,
+        without_feed=members.components_without_feed(),
     )
     if parted := members.parted():
         return replace(order, conflict=parted)

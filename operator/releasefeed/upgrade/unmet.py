@@ -64,7 +64,8 @@ def unmet_by_hop(
             affected = _workloads_outside(requirement, facts)
             cause = f"It was built against Cluster API {wanted.built_against}. "
             cause = cause if requirement.kind == RequirementKind.CORE_API else ""
-            yield _unmet(release, title, cause + _as_it_is(requirement, state, facts), affected=affected)
+            detail = f"{cause}{_as_it_is(requirement, state, facts)} {_remedy(requirement, running, state)}"
+            yield _unmet(release, title, detail.rstrip(), affected=affected)
         elif requirement.kind.is_on_core and missed is None:
             yield from _unverified(release, title, is_new, facts)
         elif requirement.kind.is_on_workloads and is_new and facts.workloads_unseen:
@@ -98,15 +99,30 @@ def _as_it_is(requirement: Requirement, state: ClusterState, facts: ClusterFacts
     if kind == RequirementKind.CONTRACT:
         return f"Cluster API in this cluster accepts {' and '.join(state.contracts or ())}."
     if kind == RequirementKind.CORE_API:
-        return f"Cluster API in this cluster serves {' and '.join(state.served or ())}. Upgrade it first."
-    remedy = "Upgrade {} first." if kind.is_minimum else "Take a release that supports {}."
+        return f"Cluster API in this cluster serves {' and '.join(state.served or ())}."
     if not kind.is_on_workloads:
-        return f"This cluster runs {facts.kubernetes}. {remedy.format('it')}"
+        return f"This cluster runs {facts.kubernetes}."
     counts = [
         f"{counted(each.count, 'workload cluster')} on {each.kubernetes}"
         for each in _outside(requirement, facts)
     ]
-    return f"This leaves out {' and '.join(counts)}. {remedy.format('them')}"
+    return f"This leaves out {' and '.join(counts)}."
+
+
+def _remedy(requirement: Requirement, running: Needs, state: ClusterState) -> str:
+    kind = requirement.kind
+    them = "them" if kind.is_on_workloads else "it"
+    if kind == RequirementKind.CONTRACT:
+        return ""
+    if kind.is_minimum or kind.is_on_core:
+        return f"Upgrade {them} first."
+    if (installed := running.by_kind.get(kind)) and shortfall(installed, state):
+        # The step limit may leave no other way out.
+        return (
+            f"The installed release does not support {them} either. "
+            "Acknowledge this to pass through on the way to one that does."
+        )
+    return f"Take a release that supports {them}."
 
 
 def _outside(requirement: Requirement, facts: ClusterFacts) -> list[Workloads]:

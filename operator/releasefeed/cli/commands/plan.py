@@ -35,6 +35,8 @@ def print_plan(scope: Scope, request: PlanRequest) -> Verdict:
             inputs = _inputs(workspace)
             plan = make_plan(inputs)
             write = partial(write_runbook, name=inputs.name, plan=plan)
+    if plan.open and not workspace.examines_objects:
+        plan.warnings.append("no objects were examined; pass --manifests or --context to rule findings out")
     if scope.output == "sarif":
         click.echo(as_json(as_sarif(plan, diff.from_root if diff else os.path.relpath)), nl=False)
     else:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from releasefeed.api.affected import Affected, AffectedObject
 from releasefeed.api.finding import Audience, Finding, Findings, Migration, Step
+from releasefeed.api.planned import FullFinding
 from releasefeed.api.text import counted, shorten
 from releasefeed.cli.render.pages import Page, one_line
 
@@ -60,7 +61,9 @@ def evidence_of(finding: Finding) -> str:
     ]
     if finding.impact and finding.impact not in finding.description:
         lines.append(f"Impact: {finding.impact}")
-    if finding.constraint and finding.constraint not in finding.description:
+    if _has_several_constraints(finding):
+        lines += _constraints(finding)
+    elif finding.constraint and finding.constraint not in finding.description:
         lines.append(f"Now: `{shorten(finding.constraint, 400)}`")
     if len(finding.renames) > 1 and finding.basis.from_notes:
         lines += [f"Renamed: `{rename.from_}` to `{rename.to}`" for rename in finding.renames]
@@ -77,7 +80,7 @@ def write_steps(page: Page, steps: Sequence[Step]) -> None:
 def write_affected(page: Page, affected: Affected, most: int | None, *, with_fields: bool = True) -> None:
     listed = affected.objects[:most]
     for each in listed:
-        page.bullet(_described(each, each.fields if with_fields else None))
+        page.record(_described(each, each.fields if with_fields else None))
     if affected.count > len(listed):
         page.bullet(f"and {counted(affected.count - len(listed), 'more object')}")
     if affected.managers:
@@ -129,13 +132,36 @@ def _words(text: str) -> set[str]:
     return set(_WORD.findall(_REFERENCES.sub("", text).lower()))
 
 
+def _has_several_constraints(finding: Finding) -> bool:
+    return len({each.constraint for each in finding.resources}) > 1
+
+
+def _constraints(finding: Finding) -> list[str]:
+    """Each beside its field. Where objects are hit, only those of their fields."""
+    objects = finding.affected.objects if isinstance(finding, FullFinding) and finding.affected else []
+    hit = {(each.kind, path) for each in objects for path in each.fields or []}
+    resources = [each for each in finding.resources if (each.kind, each.field) in hit] or finding.resources
+    lines = list(
+        dict.fromkeys(
+            f"- {each.kind} `{shorten(each.field, 300)}`: `{shorten(each.constraint or 'none', 200)}`"
+            for each in resources
+        )
+    )
+    return ["Now:", *_first_of(lines, "- ")]
+
+
+def _first_of(lines: list[str], mark: str = "") -> list[str]:
+    more = len(lines) - _LISTED_RESOURCES
+    return lines[:_LISTED_RESOURCES] + (
+        [f"{mark}and {more} more; -o json lists them all"] if more > 0 else []
+    )
+
+
 def _write_resources(page: Page, finding: Finding) -> None:
-    if finding.basis.from_notes:
+    if finding.basis.from_notes or _has_several_constraints(finding):
         return
     names = [" ".join(filter(None, (each.kind, each.version, each.field))) for each in finding.resources]
     if all(name in finding.description for name in names):
         return
-    for name in names[:_LISTED_RESOURCES]:
-        page.bullet(f"`{shorten(name, 300)}`")
-    if len(names) > _LISTED_RESOURCES:
-        page.bullet(f"and {len(names) - _LISTED_RESOURCES} more; -o json lists them all")
+    for line in _first_of([f"`{shorten(name, 300)}`" for name in names]):
+        page.bullet(line)

@@ -7,7 +7,7 @@ from releasefeed.api.changes import ManifestChange
 from releasefeed.api.plan import Unchecked, UncheckedReason
 from releasefeed.api.planned import FindingType, FullFinding, PlannedFinding, State
 from releasefeed.cli.render.findings import evidence_of, title_of, write_affected
-from releasefeed.cli.render.pages import Page
+from releasefeed.cli.render.pages import Page, one_line
 
 _BRIEF_EVIDENCE = 240
 _BRIEF_OBJECTS = 5
@@ -32,6 +32,7 @@ def write_open(page: Page, findings: Sequence[FullFinding], level: int, *, verbo
             by_title[finding.title].append(finding)
     for heading, hits in (("Hits this cluster", True), ("Needs your judgement", False)):
         listed = [same for same in by_title.values() if any(map(_is_known_to_hit, same)) == hits]
+        listed.sort(key=lambda same: not any(each.tentative for each in same))
         if listed:
             page.heading(f"{heading} ({sum(map(len, listed))})", level)
         for same in listed:
@@ -77,12 +78,15 @@ def write_ruled_out(page: Page, findings: Sequence[FullFinding], level: int, *, 
         page.gap()
 
 
-def acknowledgement_lines(findings: Sequence[FullFinding], unchecked: Sequence[Unchecked]) -> list[str]:
+def acknowledgement_lines(
+    label: str, findings: Sequence[PlannedFinding], unchecked: Sequence[Unchecked] = ()
+) -> list[str]:
+    """Under `label` as a comment, so that nobody pastes the lines of a hop that they have not read."""
     keys = [(each.id, each.release) for each in findings if each.state == State.OPEN]
     keys += [
         (each.id or "", each.release) for each in unchecked if each.id or each.reason in _WAIVED_BY_RELEASE
     ]
-    return [
+    return [f"  # {one_line(label)}"] * bool(label and keys) + [
         "  - {"
         + (f"id: {name}, " if name else "")
         + (f'release: "{release}", ' if release else "")
@@ -92,7 +96,11 @@ def acknowledgement_lines(findings: Sequence[FullFinding], unchecked: Sequence[U
 
 
 def _is_known_to_hit(finding: FullFinding) -> bool:
-    return finding.type == FindingType.REQUIREMENT or bool(finding.affected and finding.affected.count)
+    return finding.type == FindingType.REQUIREMENT or _names_hit_objects(finding)
+
+
+def _names_hit_objects(finding: FullFinding) -> bool:
+    return bool(finding.affected and finding.affected.count and not finding.tentative)
 
 
 def _id(finding: FullFinding) -> str:
@@ -110,8 +118,10 @@ def _write_briefly(page: Page, finding: FullFinding, verbose: bool) -> None:
     url = finding.url or next((each.url for each in finding.also if each.url and not is_move(finding)), "")
     labels += [f"pull request {finding.pull_request}"] if finding.pull_request and not url else []
     has_more = finding.steps or long_evidence(finding) or is_move(finding)
-    page.line(", ".join(labels) + ("; more under its hop" if has_more else ""))
-    page.text(finding.why[0].upper() + finding.why[1:] if finding.why else "")
+    page.line(", ".join(labels) + ("; continued below" if has_more else ""))
+    # The list of objects says the same as `why` does of a plain hit.
+    if finding.why and (is_move(finding) or not _names_hit_objects(finding)):
+        page.text(finding.why[0].upper() + finding.why[1:])
     if not long_evidence(finding):
         page.text(finding.description if is_move(finding) else evidence_of(finding))
     if finding.affected and not is_move(finding):

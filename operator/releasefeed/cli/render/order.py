@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from releasefeed.api.bumps import PullRequestPlan
 from releasefeed.api.order import JointPlan, OrderStep, StepAction
 from releasefeed.api.plan import Unchecked
-from releasefeed.api.planned import FullFinding
 from releasefeed.api.text import counted
 from releasefeed.cli.render.findings import name_of
 from releasefeed.cli.render.open_findings import (
@@ -17,13 +16,17 @@ from releasefeed.cli.render.open_findings import (
     write_unchecked,
 )
 from releasefeed.cli.render.pages import MarkdownPage, Page
-from releasefeed.cli.render.procedure import NO_WAY_BACK, write_procedure
+from releasefeed.cli.render.procedure import NO_WAY_BACK, first_alike, write_procedure
 from releasefeed.cli.render.runbook import HOW_TO_ACKNOWLEDGE, why_to_upgrade, write_verdict, write_warnings
 
 # GitHub takes 65,536 characters in a comment. This leaves a bot room for a line of its own.
 _COMMENT_BYTES = 64_000
 _CUT = "The rest was cut to fit a comment. Run the same command in a terminal to see it."
 _LISTED_BUMPS = 20
+_HOW_IN_A_REPOSITORY = (
+    "Once you have dealt with one, add its line and your reason to `spec.upgrade` of that provider's "
+    "ReleaseFeed. If the repository has none, add one anywhere: besides these it needs only `spec.provider`."
+)
 _KUBERNETES = {
     StepAction.MANAGEMENT_KUBERNETES: "management Kubernetes",
     StepAction.WORKLOAD_KUBERNETES: "workload Kubernetes",
@@ -34,19 +37,20 @@ def write_order(page: Page, plan: JointPlan, *, verbose: bool) -> None:
     write_verdict(page, plan.verdict)
     page.line(f"{counted(len(plan.feeds), 'provider')}: {_totals(plan)}.")
     for feed in plan.feeds:
-        if why := why_to_upgrade(feed.security_fixes, len(feed.security_fixes), feed.support):
+        if why := why_to_upgrade(feed.security_fixes, feed.security_fix_count, feed.support):
             page.bullet(f"{feed.name}: {why}")
     _write_sequence(page, plan)
     write_unchecked(page, plan.unchecked, 2)
     write_warnings(page, plan.warnings)
-    for heading, step in _headed(plan):
+    for index, (heading, step) in enumerate(_headed(plan)):
         page.heading(heading, 2)
         _write_reason(page, step)
         write_open(page, in_full(step.findings), 3, verbose=verbose)
         write_unchecked(page, step.unchecked, 3)
         write_ruled_out(page, in_full(step.findings), 3, verbose=verbose)
-        write_procedure(page, step, verbose=verbose)
-    _write_acknowledgements(page, plan)
+        prepared_as = first_alike(plan.steps, index, "step") if plan.steps else ""
+        write_procedure(page, step, verbose=verbose, prepared_as=prepared_as)
+    _write_acknowledgements(page, plan, HOW_TO_ACKNOWLEDGE)
 
 
 def write_pull_request(page: Page, plan: PullRequestPlan, *, verbose: bool) -> None:
@@ -65,7 +69,7 @@ def write_pull_request(page: Page, plan: PullRequestPlan, *, verbose: bool) -> N
     write_unchecked(page, all_unchecked(plan), 2)
     write_ruled_out(page, findings, 2, verbose=verbose)
     write_warnings(page, plan.warnings)
-    _write_acknowledgements(page, plan, folded=True)
+    _write_acknowledgements(page, plan, _HOW_IN_A_REPOSITORY, folded=True)
     for heading, step in _headed(plan):
         with page.section(heading, 2, folded=True):
             _write_reason(page, step)
@@ -114,7 +118,7 @@ def _write_sequence(page: Page, plan: JointPlan) -> None:
         ]
         page.table(["Step", "Upgrade", "From", "To", "Verdict", "Open"], rows)
         page.line(NO_WAY_BACK)
-    _write_list(page, "Already outside the rules", plan.broken)
+    _write_list(page, "Not supported as it runs now", plan.broken)
     if plan.conflict:
         _write_list(page, "No order exists", plan.conflict.demands)
 
@@ -134,18 +138,16 @@ def _write_reason(page: Page, step: OrderStep) -> None:
         page.bullet(f"and {more} more")
 
 
-def _write_acknowledgements(page: Page, plan: JointPlan, *, folded: bool = False) -> None:
-    findings: dict[str, list[FullFinding]] = defaultdict(list)
-    unchecked: dict[str, list[Unchecked]] = defaultdict(list)
-    for step in steps_of(plan):
-        findings[step.feed or ""] += in_full(step.findings)
-        unchecked[step.feed or ""] += step.unchecked
-    blocks = [
-        "\n".join([f"# {feed}", "acknowledged:", *lines])
-        for feed in findings
-        if (lines := acknowledgement_lines(findings[feed], unchecked[feed]))
-    ]
+def _write_acknowledgements(page: Page, plan: JointPlan, how: str, *, folded: bool = False) -> None:
+    by_feed: dict[str, list[str]] = defaultdict(list)
+    for heading, step in _headed(plan):
+        label = heading if len(steps_of(plan)) > 1 else ""
+        by_feed[step.feed or ""] += acknowledgement_lines(label, step.findings, step.unchecked)
+    by_feed["not checked: each goes to the feed that it names"] = acknowledgement_lines(
+        "", [], plan.unchecked
+    )
+    blocks = ["\n".join([f"# {feed}", "acknowledged:", *lines]) for feed, lines in by_feed.items() if lines]
     if blocks:
         with page.section("To acknowledge what remains", 2, folded=folded):
-            page.line(HOW_TO_ACKNOWLEDGE)
+            page.line(how)
             page.code("\n---\n".join(blocks), "yaml")

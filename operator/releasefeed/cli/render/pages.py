@@ -21,6 +21,7 @@ from releasefeed.api.text import printable
 _WIDEST = 100
 _LOG_COMMAND = re.compile(r"^[^\S\n]*+(?=::)|##[a-z]{0,20}(?=\[)", re.MULTILINE)
 _FENCE = re.compile(r"^ *```\w*\n((?:(?! *```).*\n)*+) *```$", re.MULTILINE)
+_LIST_ITEM = re.compile(r" *[-*•] +(\S.*)")
 
 
 def one_line(text: str) -> str:
@@ -65,7 +66,14 @@ class Page(ABC):
                 self.code(textwrap.dedent(part).strip("\n"))
                 continue
             for line in filter(str.strip, part.splitlines()):
-                self.line(line)
+                if item := _LIST_ITEM.fullmatch(line):
+                    self.bullet(item[1], "*")  # Not our own mark, since our own bullets may follow.
+                else:
+                    self.line(line)
+
+    def record(self, text: str) -> None:
+        """A bullet that stays on one line, so that a list of them can be scanned and searched."""
+        self.bullet(text)
 
     @contextmanager
     def section(self, title: str, level: int, *, folded: bool = False) -> Iterator[None]:
@@ -117,6 +125,9 @@ class TerminalPage(Page):
     def bullet(self, text: str, mark: str = "-", *, strong: bool = False) -> None:
         lines = self._wrapped(text, f"{self._indent}{mark} ", self._indent + " " * (len(mark) + 1))
         self._lines += [click.style(line, bold=True) for line in lines] if strong else lines
+
+    def record(self, text: str) -> None:
+        self._lines.append(f"{self._indent}- {one_line(text)}")
 
     def _wrapped(self, text: str, first: str, rest: str) -> list[str]:
         text = one_line(text)

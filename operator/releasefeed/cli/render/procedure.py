@@ -20,7 +20,8 @@ _MOVED_FIELDS = 20
 NO_WAY_BACK = "There is no downgrade. Back up the management cluster first."
 
 
-def write_procedure(page: Page, hop: Hop | OrderStep, *, verbose: bool) -> None:
+def write_procedure(page: Page, hop: Hop | OrderStep, *, verbose: bool, prepared_as: str = "") -> None:
+    """`prepared_as` names an earlier hop that has the same preparations."""
     start = version_of(hop.from_)
     tasks = [each for each in in_full(hop.findings) if _has_more_to_say(each)]
     left = [each for each in tasks if version_of(each.release) <= start and _comes_after(each)]
@@ -35,11 +36,20 @@ def write_procedure(page: Page, hop: Hop | OrderStep, *, verbose: bool) -> None:
             if moved.from_
             else f"It also installs {moved.name} {moved.to}."
         )
-    _write_instructions(page, hop.preparations)
+    _write_instructions(
+        page, [Step(text=f"Prepare as in {prepared_as}.")] if prepared_as else hop.preparations
+    )
     if hop.commands:
         with page.item("Run:"):
             page.code("\n".join(hop.commands), "sh")
     _write_part(page, "After the upgrade", list(filter(_comes_after, tasks)), hop.verification, verbose)
+
+
+def first_alike(hops: Sequence[Hop | OrderStep], index: int, noun: str) -> str:
+    """The provider's earlier hop, such as "step 2", whose several preparations this one repeats."""
+    keys = [(each.feed if isinstance(each, OrderStep) else None, each.preparations) for each in hops]
+    first = keys.index(keys[index])
+    return f"{noun} {first + 1}" if first < index and len(hops[index].preparations) > 1 else ""
 
 
 def _has_more_to_say(finding: FullFinding) -> bool:
@@ -68,9 +78,7 @@ def _write_part(
     for finding in findings:
         # The title of what is open has been given above.
         state = ", ".join(filter(None, (finding.id, finding.state, finding.why)))
-        name = (
-            f"{finding.id}, listed above" if finding.state == State.OPEN else f"{title_of(finding)} ({state})"
-        )
+        name = f"{finding.id}, continued" if finding.state == State.OPEN else f"{title_of(finding)} ({state})"
         with page.item(name):
             if is_move(finding):
                 _write_move(page, finding, verbose)

@@ -12,7 +12,7 @@ from releasefeed.cli.render.open_findings import (
     write_unchecked,
 )
 from releasefeed.cli.render.pages import Page
-from releasefeed.cli.render.procedure import NO_WAY_BACK, write_procedure
+from releasefeed.cli.render.procedure import NO_WAY_BACK, first_alike, write_procedure
 
 _COLOURS = {Verdict.ACTION_REQUIRED: "red", Verdict.UNKNOWN: "yellow"}
 _NAMED_ADVISORIES = 4
@@ -28,7 +28,8 @@ def write_runbook(page: Page, name: str, plan: Plan, *, verbose: bool) -> None:
     findings = in_full(each for hop in plan.hops for each in hop.findings)
     if plan.installed:
         totals = f"{counted(len(hops), 'hop')}, {plan.open} open, {len(plan.unchecked)} unchecked"
-        page.line(f"{name} {plan.installed} to {plan.target}: {totals}.")
+        span = f"{plan.installed} to {plan.target}" if plan.target != plan.installed else plan.installed
+        page.line(f"{name} {span}: {totals}.")
     page.text(why_to_upgrade(plan.security_fixes, plan.security_fix_count, plan.support))
     if hops:
         rows = [
@@ -45,8 +46,13 @@ def write_runbook(page: Page, name: str, plan: Plan, *, verbose: bool) -> None:
             page.heading(f"Hop {number} of {len(hops)}: {hop.from_} to {hop.version}", 2)
         if hops and number == 1:
             page.line(NO_WAY_BACK)
-        write_procedure(page, hop, verbose=verbose)
-    if lines := acknowledgement_lines(findings, plan.unchecked):
+        write_procedure(page, hop, verbose=verbose, prepared_as=first_alike(plan.hops, number - 1, "hop"))
+    lines = [
+        line
+        for number, hop in enumerate(plan.hops, start=1)
+        for line in acknowledgement_lines(f"hop {number}" if len(hops) > 1 else "", hop.findings)
+    ]
+    if lines := lines + acknowledgement_lines("not checked", [], plan.unchecked):
         page.heading("To acknowledge what remains", 2)
         page.line(HOW_TO_ACKNOWLEDGE)
         page.code("\n".join(["acknowledged:", *lines]), "yaml")

@@ -48,8 +48,8 @@ class Acknowledgements:
         if left_over:
             more = f" and {len(left_over) - _NAMED} more" if len(left_over) > _NAMED else ""
             messages.append(
-                f"this plan has no use for {counted(len(left_over), 'acknowledgement')}, which a finished "
-                f"upgrade may have left: {', '.join(left_over[:_NAMED])}{more}"
+                f"this plan has no use for {counted(len(left_over), 'acknowledgement')} (it needs none "
+                f"for {installed} or an earlier release): {', '.join(left_over[:_NAMED])}{more}"
             )
         return messages
 

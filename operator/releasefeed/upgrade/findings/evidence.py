@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from releasefeed.api.changes import ManifestChange
 from releasefeed.api.comparison import Comparison, CrdsState
-from releasefeed.api.finding import Basis
+from releasefeed.api.finding import Basis, Finding
 from releasefeed.api.reading import Effect, Revert
 from releasefeed.api.release import Release
 from releasefeed.api.subjects import SubjectType
@@ -74,14 +74,21 @@ def _exact_mentions(
     releases: Sequence[Release], comparison: Comparison | None, end: Version
 ) -> list[Mention]:
     """What differs between a hop's ends, each dated to the first release whose own manifest shows it."""
-    first: dict[str, Mention] = {}
+    first: dict[frozenset[str], Mention] = {}
     for release in sorted(releases, key=lambda release: release.prerelease):
         for mention in mentions_in(release, release.semver):
             if not mention.finding.basis.from_notes:
-                first.setdefault(mention.finding.id, mention)
+                first.setdefault(_identity(mention.finding), mention)
     if comparison is None:
         return list(first.values())  # The best evidence there is, until the ends are compared.
     return [
-        Mention(first.get(mention.finding.id, mention).release, mention.type, mention.finding)
+        Mention(first.get(_identity(mention.finding), mention).release, mention.type, mention.finding)
         for mention in mentions_in(comparison, end)
     ]
+
+
+def _identity(finding: Finding) -> frozenset[str]:
+    """A move's id covers its fields, which differ with the releases compared. The new versions do not."""
+    added = (each.to or "" for each in finding.subjects if each.type == SubjectType.API_VERSION)
+    is_move = finding.change == ManifestChange.VERSION_ADDED
+    return frozenset(added if is_move else [finding.id])

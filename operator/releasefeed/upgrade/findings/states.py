@@ -23,6 +23,7 @@ class Ruling(NamedTuple):
     state: State
     reason: Ground | None = None
     why: str | None = None
+    tentative: bool | None = None
 
 
 def advisory(reason: Ground, why: str) -> Ruling:
@@ -62,18 +63,17 @@ class NoteRules:
 
     def rule_on(self, mention: Mention, resolution: Resolution, affected: Affected | None) -> Ruling:
         """`affected` is None where nothing was looked up."""
+        if affected and affected.count:
+            return _hit(mention, resolution, affected)
         if provisional := self._provisional(mention, resolution):
             return _confirmed(provisional, mention, resolution, affected)
-        if affected and affected.subjects and not mention.reading.complete:
-            used = f"{_listed(affected.subjects)} in {counted(affected.count, 'object')}"
-            return Ruling(State.OPEN, why=f"it may concern {used}; only its words can tell")
         if not (affected and affected.proved_none):
-            return _open(affected)
+            return Ruling(State.OPEN)
         names = _listed(resolution.subjects)
-        if cause := _why_unsettled(mention, resolution):
-            return Ruling(State.OPEN, why=f"nothing here is hit through {names}, but {cause}")
         takes_default = any(each.affects == Affects.UNSET for each in resolution.subjects)
         why = f"nothing here leaves {names} unset" if takes_default else f"nothing here uses {names}"
+        if cause := _why_unsettled(mention, resolution):
+            return Ruling(State.OPEN, why=f"{why}, but {cause}")
         return Ruling(State.NOT_AFFECTED, Ground.NOT_HIT, why)
 
     def _provisional(self, mention: Mention, resolution: Resolution) -> Ruling | None:
@@ -133,8 +133,6 @@ def _overturning(mention: Mention, resolution: Resolution) -> list[Subject]:
 def _confirmed(
     provisional: Ruling, mention: Mention, resolution: Resolution, affected: Affected | None
 ) -> Ruling:
-    if affected and affected.count:
-        return _open(affected)
     subjects = _overturning(mention, resolution)
     # Where nothing is looked at, the notes are taken at their word, and they flag this one as breaking.
     is_flagged = provisional.reason == Ground.ANNOUNCEMENT and mention.is_demanding and bool(subjects)
@@ -146,7 +144,7 @@ def _confirmed(
 def _why_unsettled(mention: Mention, resolution: Resolution) -> str | None:
     """Why finding nothing does not settle it."""
     if resolution.unexplained or not (mention.reading.complete and mention.reading.effect in _PLAIN_EFFECTS):
-        return "the entry says more than that"
+        return "the change may reach further"
     types = {each.type for each in resolution.subjects}
     if mention.reading.effect == Effect.RESTRICTS and types != {SubjectType.FIELD}:
         return "it may hold for what you leave at its default"
@@ -157,6 +155,17 @@ def _why_unsettled(mention: Mention, resolution: Resolution) -> str | None:
     if any(map(is_only_read, resolution.subjects)):
         return "nothing shows who reads it"
     return None
+
+
+def _hit(mention: Mention, resolution: Resolution, affected: Affected) -> Ruling:
+    """Nearly every object has some field that an entry names. A controller's setting is somebody's choice."""
+    is_chosen = all(
+        each.type in _IN_A_CONTROLLER and each.affects != Affects.UNSET for each in affected.subjects
+    )
+    if is_chosen or (mention.reading.complete and resolution.is_whole):
+        return _open(affected)
+    names, objects = _listed(affected.subjects), counted(affected.count, "object")
+    return Ruling(State.OPEN, why=f"it names {names}; read it to see if it hits {objects}", tentative=True)
 
 
 def _open(affected: Affected | None) -> Ruling:

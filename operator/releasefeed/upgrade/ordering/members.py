@@ -73,17 +73,10 @@ class Members:
         ]
         self.providers = [*map(self._keeping_up, self._as_they_are), *self._without_feed]
 
-    def warnings(self) -> list[str]:
+    def components_without_feed(self) -> list[str]:
         covered = {component for each in self.components.values() for component in each}
         left = {each.component for each in self.cluster.installations} - covered
-        return [
-            *(f"{name}: it comes with {host}, whose steps move it" for name, host in self.bundled.items()),
-            *(
-                f"{component}: it has no feed, so the order leaves it as it is"
-                for component in sorted(left)
-                if not (self.core and is_released_with_core(component))
-            ),
-        ]
+        return sorted(each for each in left if not (self.core and is_released_with_core(each)))
 
     def _host_of(self, feed: PlanInputs) -> str | None:
         """The feed of the provider that bundles this one, unless it was installed on its own."""

@@ -2,6 +2,9 @@
 
 import pytest
 
+from releasefeed.api.release import Release
+from releasefeed.api.versions import version_of
+from releasefeed.upgrade.findings.evidence import HopEvidence
 from tests.relevance.widgets import (
     ARGS,
     Upgrade,
@@ -300,3 +303,12 @@ def test_advice_to_skip_no_minor_is_met_by_a_hop_that_skips_none(installed, stat
 def test_an_object_is_only_said_to_be_hit_by_an_entry_that_was_understood(tmp_path, entry, tentative):
     finding = only(Upgrade(tmp_path, breaking(entry)).findings(SETS_ALL))
     assert (finding.state, finding.affected.count, finding.tentative) == ("Open", 1, tentative)
+
+
+def test_a_new_default_is_dated_to_the_release_that_brings_it(tmp_path):
+    on = [crd(), controller("--feature-gates=ScaleGuard=true")]
+    turned_on = Upgrade(tmp_path, "", new=on).release.hop.breaking_changes
+    whole_hop = Upgrade(tmp_path, "", old=[crd(), controller()], new=on).release.hop
+    releases = [Release(version="1.1.0", breaking_changes=turned_on), Release(version="1.2.0")]
+    (gate,) = HopEvidence(version_of("0.9.0"), version_of("1.2.0"), releases, whole_hop).exact
+    assert (gate.release.text, gate.finding.id in [each.id for each in turned_on]) == ("1.1.0", False)

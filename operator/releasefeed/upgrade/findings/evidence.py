@@ -74,21 +74,24 @@ def _exact_mentions(
     releases: Sequence[Release], comparison: Comparison | None, end: Version
 ) -> list[Mention]:
     """What differs between a hop's ends, each dated to the first release whose own manifest shows it."""
-    first: dict[frozenset[str], Mention] = {}
+    first: dict[str, Mention] = {}
     for release in sorted(releases, key=lambda release: release.prerelease):
         for mention in mentions_in(release, release.semver):
             if not mention.finding.basis.from_notes:
-                first.setdefault(_identity(mention.finding), mention)
+                first.setdefault(mention.finding.id, mention)
     if comparison is None:
         return list(first.values())  # The best evidence there is, until the ends are compared.
+    alike = {_topic(each.finding): each for each in reversed(first.values())}
     return [
-        Mention(first.get(_identity(mention.finding), mention).release, mention.type, mention.finding)
-        for mention in mentions_in(comparison, end)
+        replace(each, release=(first.get(each.finding.id) or alike.get(_topic(each.finding), each)).release)
+        for each in mentions_in(comparison, end)
     ]
 
 
-def _identity(finding: Finding) -> frozenset[str]:
-    """A move's id covers its fields, which differ with the releases compared. The new versions do not."""
-    added = (each.to or "" for each in finding.subjects if each.type == SubjectType.API_VERSION)
-    is_move = finding.change == ManifestChange.VERSION_ADDED
-    return frozenset(added if is_move else [finding.id])
+def _topic(finding: Finding) -> tuple[str, frozenset[str]]:
+    """An id also covers old values and fields, which differ with the releases that are compared."""
+    if finding.change == ManifestChange.VERSION_ADDED:
+        names = [each.to or "" for each in finding.subjects if each.type == SubjectType.API_VERSION]
+    else:
+        names = [each.name for each in finding.subjects]
+    return finding.change, frozenset(names or [finding.id])

@@ -130,7 +130,7 @@ def _write_briefly(page: Page, finding: FullFinding, verbose: bool) -> None:
         page.link(url)
     for each in finding.also if verbose else []:
         page.bullet(
-            f"Also told as {each.id}, {each.release}"
+            f"Also in the notes as {each.id}, {each.release}"
             + (f": {each.title}" if each.title != finding.title else "")
         )
 

@@ -4161,4 +4161,3 @@ spec:
                         truncated:
                           description: True if more things have it than are listed.
                           type: boolean
-            x-kubernetes-map-type: atomic

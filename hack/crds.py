@@ -131,9 +131,7 @@ def release_crd() -> Json:
         "One release of a provider, with what breaks in it. Only the operator writes these.",
         {
             "spec": structural(ReleaseSpec, "Which release this is."),
-            # With one owner for all of it, managedFields need not list each field.
-            "status": structural(ReleaseStatus, "What its notes and CRDs say.")
-            | {"x-kubernetes-map-type": "atomic"},
+            "status": structural(ReleaseStatus, "What its notes and CRDs say."),
         },
         {
             "additionalPrinterColumns": [

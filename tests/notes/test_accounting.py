@@ -244,3 +244,51 @@ def test_text_that_tells_of_no_change_is_missing(text):
 )
 def test_short_notes_are_read(text):
     assert read(text).notes == "Read"
+
+
+TEMPLATE = "### Added\n\n- Add zones\n\n### Changed\n\n### Removed\n\n{}\n\n### Fixed\n\n- Fix a leak\n"
+
+
+def test_an_empty_removed_section_of_the_keep_a_changelog_template_is_no_finding():
+    assert read(TEMPLATE.format("")).findings == []
+
+
+@pytest.mark.parametrize("body", ["{{< include removals >}}", "{% include removals.md %}", "![gone](a.png)"])
+def test_the_templates_removed_section_is_a_finding_if_it_holds_what_cannot_be_read(body):
+    assert [finding.rule for finding in read(TEMPLATE.format(body)).findings] == ["unread-section"]
+
+
+def test_a_list_with_tags_of_all_kinds_is_not_flagged_by_the_title_above_it():
+    listed = "- [CHANGE] Pools are shared.\n- [FEATURE] Add zones\n- [BUGFIX] Fix a leak\n"
+    release = read(f"BREAKING CHANGES:\n\n{CHANGE}\n\n{listed}")
+    assert {each.title for each in release.breaking_changes} == {CHANGE[:-1], "Pools are shared"}
+    assert [change.title for change in release.changes] == ["Add zones", "Fix a leak"]
+
+
+def test_a_title_over_only_features_and_fixes_is_the_finding():
+    release = read("### Breaking changes\n\n- [FEATURE] Add zones\n- [BUGFIX] Fix a leak\n")
+    assert [(each.rule, each.basis) for each in release.breaking_changes] == [("announced", "Declared")]
+    assert "Fix a leak" in release.breaking_changes[0].description
+
+
+def test_a_line_that_flags_its_list_needs_no_colon():
+    release = read(f"## Upgrade notes\n\nBreaking backward compatibility from v1.0\n\n- {CHANGE}\n")
+    assert [(each.description, each.basis) for each in release.breaking_changes] == [(CHANGE, "Declared")]
+
+
+def test_the_anchors_of_asciidoc_are_no_entries():
+    text = (
+        f"=== Breaking changes\n\n* {CHANGE}\n\n[[feature-1.1]]\n[float]\n=== New features\n\n* Add zones\n"
+    )
+    assert [each.description for each in read(text).breaking_changes] == [CHANGE]
+
+
+def test_a_deprecation_at_the_end_of_a_long_entry_starts_at_its_sentence():
+    text = (
+        "- Pools can now span zones, and each zone gets a subnet of its own. The `zone` field is deprecated."
+    )
+    (finding,) = read(text).deprecations
+    assert (finding.title, finding.description) == (
+        "The zone field is deprecated",
+        "The `zone` field is deprecated.",
+    )

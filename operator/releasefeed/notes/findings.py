@@ -51,7 +51,8 @@ def add_findings(
                 finding.title = identity.title_of(verdict.evidence)
         if verdict.deprecation:
             is_said = "deprecat" in draft.description.lower()
-            release.deprecations.append(ruled(verdict.deprecation, declared or is_said))
+            release.deprecations.append(finding := ruled(verdict.deprecation, declared or is_said))
+            _start_at(verdict.notice, finding)
         if verdict.migration:
             release.migrations.append(_migration(ruled(verdict.migration, declared), entry))
         if (advisories := details.advisories_in(draft.description)) or not entry.is_finding:
@@ -132,14 +133,17 @@ def _lines(blocks: list[Block], depth: int) -> Iterator[str]:
         yield from _lines(block.children, max(depth, 0) + is_listed)
 
 
+def _start_at(sentence: str, finding: Finding) -> None:
+    """Where most of an entry is about something else, the finding starts at its own sentence."""
+    if 2 * (start := finding.description.find(sentence)) > len(finding.description):
+        finding.title, finding.description = identity.title_of(sentence), finding.description[start:]
+
+
 def _migration(finding: Finding, entry: Entry) -> Migration:
     verdict, migration = entry.verdict, Migration(**vars(finding))
     if verdict.instruction:
         migration.title = identity.title_of(verdict.instruction)
-        # Where most of an entry is about something else, the migration starts at the instruction.
-        start = migration.description.find(verdict.instruction)
-        if not verdict.breaking and 2 * start > len(migration.description):
-            migration.description = migration.description[start:]
+        _start_at("" if verdict.breaking else verdict.instruction, migration)
     migration.required, migration.timing = verdict.required, verdict.timing
     migration.addresses, migration.steps = [migration.id] if verdict.breaking else [], steps_of(entry.block)
     return migration

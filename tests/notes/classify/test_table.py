@@ -1,6 +1,7 @@
 """Each row of the table has examples, and nothing in the reader's data is there that no example needs."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -111,7 +112,7 @@ def test_every_list_of_words_is_needed(is_needed):
         for key, listed in lists.items():
             texts = lexicon.words_from({part: {key: listed}}).keys() - {","}
             lost = sense.get(part, {"verb": None, "form": None})
-            changes = {text: lexicon.WORDS[text]._replace(**lost) for text in texts}
+            changes = {text: replace(lexicon.WORDS[text], **lost) for text in texts}
             if not is_needed(lexicon.WORDS, changes, [entry for entry in ENTRIES if said[entry] & texts]):
                 unneeded.append(f"{part}.{key}")
     assert " ".join(unneeded) == ""

@@ -8,6 +8,7 @@ from releasefeed.api.finding import Audience, Finding, Findings, Migration, Step
 from releasefeed.api.planned import FullFinding
 from releasefeed.api.text import counted, shorten
 from releasefeed.cli.render.pages import Page, one_line
+from releasefeed.notes.classify import sentences
 
 _AUDIENCES = {Audience.DEVELOPERS: "for developers", Audience.COMMAND_LINE: "for the command-line tool"}
 _LISTED_RESOURCES = 8
@@ -113,7 +114,7 @@ def _whole_title(finding: Finding) -> str:
     start, plain = finding.title.removesuffix("…"), finding.description.replace("`", "")
     if start == finding.title or start not in plain:
         return finding.title
-    rest = re.split(r"\. |\.?\n|\.?$| \(#", plain.partition(start)[2], maxsplit=1)[0]
+    rest = sentences.first(plain.partition(start)[2]).partition(" (#")[0].removesuffix(".")
     return start + rest if len(rest) <= _LONGEST_ENDING else finding.title
 
 
@@ -124,8 +125,7 @@ def _without_title(description: str, title: str) -> str:
     told = _words(f"{title} {label}")
     if _words(first) <= told:
         return rest
-    sentences = first.split(". ")
-    return ". ".join(each for each in sentences if not _words(each) <= told) + newline + rest
+    return " ".join(each for each in sentences.whole(first) if not _words(each) <= told) + newline + rest
 
 
 def _words(text: str) -> set[str]:

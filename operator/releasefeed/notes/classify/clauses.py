@@ -1,6 +1,5 @@
 """Text as clauses. Each has an action, what it is done to, a tense, and whether it is negated."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from itertools import dropwhile, takewhile
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from releasefeed.notes.classify import sentences
 from releasefeed.notes.classify.actions import Marks, Tense, action_of, tense_of
 from releasefeed.notes.classify.grammar import LEADS_TO_TARGET, PREPOSITIONS, Link, Parse, has, head_of, parse
-from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
+from releasefeed.notes.classify.lexicon import Mark, Thing, Word
 from releasefeed.notes.classify.words import words_of
 
 __all__ = ["Clause", "Link", "Mood", "Name", "Slot", "Tense", "clauses_in", "clauses_of"]
@@ -34,20 +33,23 @@ class Name(NamedTuple):
     slot: Slot
 
 
-@dataclass(slots=True)
 class Clause:
-    sentence: str
-    sentence_marks: Marks
-    parse: Parse
-    link: Link
-    words: list[Word]
-    marks: Marks
-    action: Action
-    tense: Tense
-    negated: bool
-    mood: Mood
-    # Whether a "when" or an "if" limits it to some moments. "If you ..." only picks readers.
-    conditional: bool
+    def __init__(self, parse: Parse, neighbours: list[Parse], sentence: str, sentence_marks: Marks) -> None:
+        self.parse, self.link, self.words = parse, parse.link, parse.words
+        self.sentence, self.sentence_marks, self._neighbours = sentence, sentence_marks, neighbours
+        self.marks = marks = {word.mark for word in self.words}
+        self.action = action_of(parse, self.words, marks)
+        self.tense = tense_of(parse, marks, self.action, sentence_marks)
+        self.negated = Mark.NOT in marks and has(parse.subject[:1] + parse.helpers, Mark.NOT)
+        self.mood = Mood.STATEMENT if parse.subject or not parse.verb else Mood.COMMAND
+        if parse.helpers:
+            self.mood = next((mood for mark, mood in _MOODS.items() if has(parse.helpers, mark)), self.mood)
+
+    @property
+    def conditional(self) -> bool:
+        """Whether a "when" or an "if" limits it to some moments. "If you ..." only picks readers."""
+        is_beside_one = any(each.link is Link.CONDITION for each in self._neighbours)
+        return Mark.YOU not in self.sentence_marks and (is_beside_one or self.has(Mark.IF, Mark.AT_RUN_TIME))
 
     def has(self, *marks: Mark) -> bool:
         return not self.marks.isdisjoint(marks)
@@ -89,36 +91,6 @@ def clauses_in(text: str) -> list[Clause]:
 
 @lru_cache(maxsize=256)  # Renames and subjects are taken from the sentences that were just judged.
 def clauses_of(sentence: str) -> list[Clause]:
-    all_words = words_of(sentence)
-    parses, all_marks = parse(all_words), {word.mark for word in all_words}
-    found = []
-    for at, parsed in enumerate(parses):
-        words = parsed.words
-        marks = {word.mark for word in words}
-        action = action_of(parsed, marks)
-        tense = tense_of(parsed, marks, action, all_marks)
-        negated = has(parsed.subject[:1] + parsed.helpers, Mark.NOT)
-        plain = Mood.STATEMENT if parsed.subject or not parsed.verb else Mood.COMMAND
-        mood = next(
-            (mood for mark, mood in _MOODS.items() if mark in marks and has(parsed.helpers, mark)), plain
-        )
-        is_beside_one = any(each.link is Link.CONDITION for each in parses[max(at - 1, 0) : at + 2])
-        conditional = Mark.YOU not in all_marks and (
-            is_beside_one or Mark.IF in marks or Mark.AT_RUN_TIME in marks
-        )
-        found.append(
-            Clause(
-                sentence,
-                all_marks,
-                parsed,
-                parsed.link,
-                words,
-                marks,
-                action,
-                tense,
-                negated,
-                mood,
-                conditional,
-            )
-        )
-    return found
+    words = words_of(sentence)
+    parses, marks = parse(words), {word.mark for word in words}
+    return [Clause(each, parses[max(at - 1, 0) : at + 2], sentence, marks) for at, each in enumerate(parses)]

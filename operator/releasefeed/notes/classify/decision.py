@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from releasefeed.api.finding import Timing
-from releasefeed.notes.classify.clauses import Clause, Tense
+from releasefeed.notes.classify.clauses import Clause, Mood, Tense
 from releasefeed.notes.classify.cues import has_cue
 from releasefeed.notes.classify.entry import EntryText, offers
 from releasefeed.notes.classify.flagging import flag_of, is_flagged
@@ -33,13 +33,14 @@ _DEPRECATION_SECTION = "deprecation-section"
 _COLUMNS = {
     Role.UPGRADE: Column.UPGRADE,
     Role.FEATURE: Column.FEATURE,
-    Role.FIX: Column.FIX,
+    **dict.fromkeys((Role.FIX, Role.KNOWN_ISSUES), Column.FIX),
     **dict.fromkeys((Role.NOTICE, Role.CHANGED), Column.CHANGED),
     **dict.fromkeys((Role.DEPENDENCIES, Role.HOUSEKEEPING, Role.FURNITURE), Column.CHORE),
     **dict.fromkeys((Role.DOCUMENTATION, Role.INTERNAL), None),
 }
 _NEEDS_NO_CUE = FLAGGING | {Role.UPGRADE, Role.NOTICE}
 _OUTRANKS_LABELS = {Role.SECURITY, *_COLUMNS} - {Role.CHANGED, Role.FEATURE}
+_NEVER_DEPRECATING = {Role.INTERNAL, Role.FURNITURE, Role.KNOWN_ISSUES}
 _FINAL = {Action.REMOVE, Action.DELETE, Action.CEASE, Action.DEFAULT, Action.REQUIRE, Action.REFUSE}
 
 
@@ -83,7 +84,8 @@ class Classification(NamedTuple):
     declared: bool = False
     # The sentence that a break was inferred from.
     evidence: str = ""
-    # The sentence that tells users what to do.
+    # The sentence that deprecates, and the one that tells users what to do.
+    notice: str = ""
     instruction: str = ""
     # False where the notes only offer or recommend what they tell users to do.
     required: bool = True
@@ -110,7 +112,7 @@ def judge(block: Block, place: Position) -> Classification | None:
     prose, label, role = block.text, block.label, place.role
     if block.children and reads_as_one(block, place):
         prose = "\n".join([prose, *(c.text for c in block.children if c.shape is Shape.PARAGRAPH)])
-    if label.role and role not in FLAGGING and (role not in _OUTRANKS_LABELS or label.role in FLAGGING):
+    if label.role and _outranks(label.role, role):
         role = label.role
     flag = flag_of(prose, label)
     if block.children and any(not c.children and role_of(c.text) is Role.BREAKING for c in block.children):
@@ -119,10 +121,10 @@ def judge(block: Block, place: Position) -> Classification | None:
     if is_ordinary and not has_cue(prose, _COLUMNS.get(role, Column.GENERAL)):
         return None
     text = EntryText(prose)
-    deprecation = _deprecation(text, role)
+    deprecation, notice = _deprecation(text, role)
     found = _break(block, text, role, flag, deprecation)
-    if not (found.breaking and deprecation == _DEPRECATION_SECTION):
-        found = found._replace(deprecation=deprecation)
+    if deprecation and not (found.breaking and deprecation == _DEPRECATION_SECTION):
+        found = found._replace(deprecation=deprecation, notice=notice)
     if "migration" not in place.taken:
         found = _with_migration(found, block, text, role, place.section)
     if "breaking" in place.taken or found.breaking in place.taken:
@@ -139,16 +141,23 @@ def judge(block: Block, place: Position) -> Classification | None:
     return found if found.breaking or found.deprecation or found.migration else None
 
 
+def _outranks(label: Role, section: Role) -> bool:
+    if section in FLAGGING:
+        return section is Role.REMOVED and label is Role.INTERNAL
+    return section not in _OUTRANKS_LABELS or label in FLAGGING
+
+
 def _is_warning(block: Block, role: Role) -> bool:
     return bool(block.alert) or Role.NOTICE in (role, block.label.role)
 
 
-def _deprecation(text: EntryText, role: Role) -> str:
+def _deprecation(text: EntryText, role: Role) -> tuple[str, str]:
+    """Its rule and its sentence."""
     if role is Role.UPCOMING:
-        return "upcoming-section"
-    if role not in (Role.INTERNAL, Role.FURNITURE) and (clause := text.deprecating()):
-        return f"{clause.action}-later" if clause.tense is Tense.LATER else str(clause.action)
-    return _DEPRECATION_SECTION if role is Role.DEPRECATED else ""
+        return "upcoming-section", ""
+    if role not in _NEVER_DEPRECATING and (clause := text.deprecating()):
+        return f"{clause.action}{'-later' * (clause.tense is Tense.LATER)}", clause.sentence
+    return _DEPRECATION_SECTION if role is Role.DEPRECATED else "", ""
 
 
 def _break(block: Block, text: EntryText, role: Role, flag: str, deprecation: str) -> Classification:
@@ -172,9 +181,7 @@ def _break(block: Block, text: EntryText, role: Role, flag: str, deprecation: st
     elif deprecation:
         # What a deprecation says of successors is part of it.
         found = [
-            each
-            for each in found
-            if _is_final(each) and each.action is not Action.CEASE and certainty(each) > 2
+            each for each in found if _is_final(each) and certainty(each) + (each.mood is Mood.COMMAND) > 2
         ]
     elif (role is Role.REMOVED or block.label.is_change) and (found or not text.is_routine()):
         is_removed = role is Role.REMOVED
@@ -211,7 +218,9 @@ def _with_migration(
 ) -> Classification:
     expected = bool(found.breaking) or role is Role.UPGRADE
     # A deprecation's advice can wait, unless it is tied to this upgrade.
-    can_wait = bool(found.deprecation and not found.breaking)
+    can_wait = bool(found.deprecation and not found.breaking) and not (
+        expected and text.has(Mark.MUST, Mark.SHOULD)
+    )
     if block.children and not can_wait:
         is_about_upgrading = block.shape is not Shape.ITEM and ABOUT_UPGRADING.search(block.text)
         if procedure_in(block) if expected else is_about_upgrading and is_procedure(block.children):
@@ -232,7 +241,12 @@ def _with_migration(
         each
         for each in text.instructions(has_title=not is_for_users)
         if each.force >= least
-        and not (each.is_requirement and each.sentence == found.evidence and not found.declared)
+        and not (
+            each.is_requirement
+            and each.sentence == found.evidence
+            and not found.declared
+            and found.breaking == Action.REQUIRE
+        )
     ]
     if not told:
         is_guide = role is Role.UPGRADE and block.text.startswith("http") and " " not in block.text

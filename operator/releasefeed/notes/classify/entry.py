@@ -28,11 +28,13 @@ class EntryText:
         still_works, is_offered = self.has(Mark.STILL), False
         for at, sentence in enumerate(self.sentences):
             for clause in sentence:
-                if table.breaks(clause, column, elaborates=is_offered or at > 0):
+                if clause.action in table.TABLE and table.breaks(
+                    clause, column, elaborates=is_offered or at > 0
+                ):
                     is_kept = still_works and clause.action in table.SUCCESSIONS
                     if not is_kept and not _only_instructs(clause, sentence, is_first=not at):
                         yield clause
-                elif not at and column is not Column.UPGRADE:
+                elif not at and column is not Column.UPGRADE and clause is not self.clauses[-1]:
                     is_offered = is_offered or offers(clause)
                     is_fix = clause.action is Action.FIX and clause.link is Link.MAIN and clause.parse.rest
                     column = max(column, Column.FIX if is_fix else Column.FEATURE if is_offered else column)
@@ -45,13 +47,9 @@ class EntryText:
             tuple(each.parse.subject) for each in done if each.action is Action.REMOVE or _is_unusable(each)
         }
         for sentence in self.sentences:
-            opening = _opening(sentence)
-            leaves = opening.action in _LEAVING and opening.mood is Mood.COMMAND
             for clause in sentence:
-                is_left = opening.action is Action.REMOVE or (leaves and not clause.has(Mark.NOW))
-                if clause.link is Link.ASIDE and is_left:
-                    continue
-                if _announces_a_break(clause) or (_deprecates(clause) and not _is_gone(clause, gone)):
+                is_told = _announces_a_break(clause) or (_deprecates(clause) and not _is_gone(clause, gone))
+                if is_told and (clause.link is Link.MAIN or _is_news(clause, _opening(sentence))):
                     return clause
         return None
 
@@ -77,12 +75,21 @@ class EntryText:
         if not self.first:
             return False
         clause = _opening(self.first)
-        if clause.action is Action.ADD or clause.thing in table.SETTINGS:
-            return clause.action is Action.ADD
-        is_bump = clause.action is Action.ADJUST and clause.has(Mark.VERSION_NUMBER)
-        is_code = clause.thing is Thing.CODE and not clause.has(Mark.NAME)
+        if (
+            clause.action in (Action.ADD, Action.FIX)
+            or clause.parse.base == "allow"
+            or clause.has(Mark.AS_INTENDED)
+        ):
+            return True
+        is_bump = clause.action in (Action.ADJUST, Action.CHANGE) and clause.has(Mark.VERSION_NUMBER)
+        is_code = clause.thing is Thing.CODE and (
+            not clause.has(Mark.NAME)
+            or any(
+                word.base in ("dependency", "import") or word.text.endswith(".go") for word in clause.words
+            )
+        )
         is_unseen = is_code or table.is_of_tooling(clause) or clause.has(Mark.NEEDLESS)
-        return is_bump or is_unseen or (clause.action is Action.PROVIDE and not clause.negated)
+        return (is_bump or is_unseen) and clause.thing not in table.SETTINGS
 
 
 def _opening(sentence: list[Clause]) -> Clause:
@@ -107,6 +114,20 @@ def _only_instructs(clause: Clause, sentence: list[Clause], *, is_first: bool) -
     return is_addressed or (is_order and table.certainty(clause) < 3)
 
 
+def _is_news(lesser: Clause, opening: Clause) -> bool:
+    """False for "Use `b`, since `a` is deprecated", where the project leaves what others deprecated."""
+    if opening.action is Action.REMOVE or lesser.link in (Link.CONDITION, Link.PURPOSE):
+        return False
+    if opening.mood in (Mood.DUTY, Mood.ADVICE):
+        return True
+    is_title = opening.mood is Mood.COMMAND and opening.action is not Action.ADD
+    leaves = (opening.action in _LEAVING and (is_title or lesser.link is Link.REASON)) or (
+        is_title and lesser.link is not Link.ASIDE
+    )
+    describes = lesser.link is Link.RELATIVE and lesser.tense is Tense.STANDING and lesser.parse.is_passive
+    return lesser.has(Mark.NOW) or not (leaves or describes)
+
+
 def _deprecates(clause: Clause) -> bool:
     if clause.action is not Action.DEPRECATE or clause.tense is Tense.EARLIER:
         return False
@@ -114,7 +135,7 @@ def _deprecates(clause: Clause) -> bool:
     if table.is_of_tooling(clause) and not is_stated and clause.thing not in table.SETTINGS:
         return False
     # A node's maintenance mode is another thing than a feature's.
-    return table.is_asserted(clause) and (
+    return table.is_affirmed(clause) and (
         clause.thing is not Thing.DATA or "maintenance" not in clause.sentence
     )
 
@@ -134,7 +155,9 @@ def _is_gone(deprecation: Clause, gone: set[tuple[Word, ...]]) -> bool:
 
 def _announces_a_break(clause: Clause) -> bool:
     """With no date, "will be removed" is as often what happens to an object at run time."""
-    if clause.tense is not Tense.LATER or clause.action not in ANNOUNCED or not table.concerns_users(clause):
+    if clause.tense is not Tense.LATER or clause.action not in ANNOUNCED:
+        return False
+    if not (table.is_affirmed(clause) and table.concerns_users(clause)):
         return False
     if Mark.LATER in clause.sentence_marks or clause.has(Mark.VERSION_NUMBER):
         return clause.action is not Action.CHANGE or not clause.has(Mark.MAY)

@@ -2,6 +2,8 @@
 
 import re
 
+from ahocorasick_rs import AhoCorasick
+
 from releasefeed.notes.document.labels import Label, label_of
 
 # Other signs count only in front of an entry. Elsewhere they are as often decoration.
@@ -20,7 +22,7 @@ PATTERNS = {
         r"\b(?:BREAKING|ACTION REQUIRED)\b",
         r"\[BC\]|^(?:kind|type)/breaking\b",
         r"(?:^\W{0,4}|[:.] |\n)(?:Breaking (?:[A-Z`]|for|if|when)|Action [Rr]equired)",
-        r"\b(?:Breaking(?: [Cc]hange)?|Action [Rr]equired): ",
+        r"\b(?:Breaking(?: [Cc]hange)?|Action [Rr]equired): |\) Breaking Change [A-Z`]",
         rf"(?i){_OPENS}{_FLAG}(?: (?:in|for|to) [^:)]{{1,40}}(?=[:)]))? ?(?:[^\w\s-]|-\s|$)",
         rf"(?i)(?:^|[:(\[] ?){_BEHAVIOR}(?: ?[:)\]]| - )",
         r"(?i)`breaking`(?: [A-Z`]|$)",
@@ -35,7 +37,7 @@ PATTERNS = {
     ],
 }
 _COMPILED = [(rule, re.compile(each)) for rule, patterns in PATTERNS.items() for each in patterns]
-_CUES = ("!", "⚠", "💥", ":warning:", ":boom:", "[bc]", "break", "action", "behavio", "compatib")
+_CUES = AhoCorasick(["!", "⚠", "💥", ":warning:", ":boom:", "[bc]", "break", "action", "behavio", "compatib"])
 # These words are no flag. They are taken out first, so that they hide no flag beside them.
 _DENIED = re.compile(
     r"(?i)\b(?:no|not|non|never|nothing|without|\w+n't|circuit|upcoming|future|due to|because of|caused by"
@@ -51,7 +53,7 @@ def is_flagged(text: str) -> bool:
 
 def flag_of(text: str, label: Label) -> str:
     """The name of the rule that finds a flag, or nothing."""
-    if label.flag or not any(map(text.lower().__contains__, _CUES)):
+    if label.flag or not _CUES.find_matches_as_strings(text.lower()):
         return label.flag
     text = _DENIED.sub("nothing", text)
     return next((rule for rule, pattern in _COMPILED if pattern.search(text)), "")

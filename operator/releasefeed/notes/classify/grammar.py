@@ -6,12 +6,10 @@ with no subject borrows it: both clauses of "`a` and `b`, which were deprecated,
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import takewhile
-from typing import Self
 
 from releasefeed.notes.classify.lexicon import Action, Form, Mark, Thing, Word
+from releasefeed.notes.classify.words import BRACKETS
 
 # How a clause hangs in its sentence. An aside is in brackets, or follows ", which".
 Link = StrEnum("Link", "MAIN ASIDE CONDITION REASON RELATIVE PURPOSE")
@@ -19,7 +17,8 @@ Link = StrEnum("Link", "MAIN ASIDE CONDITION REASON RELATIVE PURPOSE")
 AROUND_UPGRADE = frozenset({Mark.BEFORE_UPGRADE, Mark.AFTER_UPGRADE, Mark.AT_UPGRADE})
 LEADS_TO_TARGET = frozenset({Mark.TO, Mark.WITH, Mark.SUCCESSOR, Mark.ARROW})
 PREPOSITIONS = LEADS_TO_TARGET | {Mark.PREPOSITION, Mark.FROM, Mark.CONTRAST, Mark.BECAUSE, Mark.IF}
-_MODALS = frozenset({Mark.WILL, Mark.MAY, Mark.CAN, Mark.MUST, Mark.SHOULD, Mark.ADVISED, Mark.PLEASE})
+_DUTIES = frozenset({Mark.MUST, Mark.SHOULD, Mark.PLEASE})
+_MODALS = _DUTIES | {Mark.WILL, Mark.MAY, Mark.CAN, Mark.ADVISED}
 _AUXILIARIES = _MODALS | {Mark.BE, Mark.WAS, Mark.HAVE, Mark.DO}
 _ADVERBS = AROUND_UPGRADE | {Mark.ADVERB, Mark.NOT, Mark.NO_LONGER, Mark.NOW, Mark.EARLIER, Mark.LATER}
 _ADVERBS |= {Mark.ONLY, Mark.STILL, Mark.MANUALLY, Mark.INSTEAD, Mark.AS_INTENDED, Mark.AT_RUN_TIME}
@@ -31,7 +30,12 @@ _CUTS: dict[Mark | None, Link] = {
     Mark.WHICH: Link.RELATIVE,
     Mark.TO: Link.PURPOSE,
 }
+_LEADING = PREPOSITIONS | _ADVERBS | {Mark.BY_DEFAULT}
 _NOT_BARE = PREPOSITIONS | _MODALS | {Mark.YOUR, Mark.PRONOUN}
+# "Bundle", "watch", "log", "backup".
+_OFTEN_NOUNS = frozenset({Action.PROVIDE, Action.BEHAVE, Action.FAULT, Action.OTHER})
+_OF_NEWS = (Mark.NOW, Mark.NO_LONGER, Mark.HAVE, Mark.WILL)
+_ENDING_A_NOUN = frozenset({None, Mark.NAME, Mark.VERSION_NUMBER, Mark.OLD_BEHAVIOR, Mark.PRONOUN})
 _NOW, _BY, _COLON = Word("now", mark=Mark.NOW), Word("by", mark=Mark.WITH), Word(":", mark=Mark.STOP)
 
 
@@ -44,55 +48,40 @@ def has(words: list[Word], *marks: Mark) -> bool:
 
 def head_of(words: list[Word]) -> list[Word]:
     """The words before the first preposition."""
-    return list(takewhile(lambda word: word.mark not in PREPOSITIONS, words))
+    for at, word in enumerate(words):
+        if word.mark in PREPOSITIONS:
+            return words[:at]
+    return words
 
 
-@dataclass(slots=True)
 class Parse:
-    link: Link
-    subject: list[Word]
-    # The auxiliaries and adverbs before the verb.
-    helpers: list[Word] = field(default_factory=list)
-    verb: Word | None = None
-    rest: list[Word] = field(default_factory=list)
-    # What stands before the subject: "In v3,".
-    lead: list[Word] = field(default_factory=list)
-
-    @classmethod
-    def at(cls, link: Link, words: list[Word], start: int) -> Self:
-        """The clause whose verb, or the first of its helpers, is at `start`."""
-        end = start
+    def __init__(self, link: Link, words: list[Word], start: int | None = None) -> None:
+        """The verb, or the first of its helpers, is at `start`. With none, all the words are the subject."""
+        start = end = len(words) if start is None else start
         while end < len(words) and (words[end].mark in _HELPERS or _only_helps(words[end : end + 2])):
             end += 1
-        helpers, rest = words[start:end], words[end:]
-        verb = rest.pop(0) if rest and _can_follow(helpers, rest[0]) else None
-        if start and words[0].mark is Mark.PREPOSITION and _is_order(words, start):
-            return cls(link, [], helpers, verb, rest, lead=words[:start])
-        return cls(link, words[:start], helpers, verb, rest)
+        # The helpers are the auxiliaries and adverbs before the verb.
+        self.link, self.subject, self.helpers, self.rest = link, words[:start], words[start:end], words[end:]
+        self.verb = verb = self.rest.pop(0) if self.rest and _can_follow(self.helpers, self.rest[0]) else None
+        # The verb's own action. None where there is no verb but "is" or "has".
+        self.said = verb.verb or Action.OTHER if verb else None
+        self.form, self.base = (verb.form, verb.base) if verb else (None, "")
+        # What stands before the subject: "In v3,".
+        self.lead: list[Word] = []
+        if verb and words[0].mark is Mark.PREPOSITION and _is_order(words, start):
+            self.lead, self.subject = self.subject, []
 
     @property
     def words(self) -> list[Word]:
-        return [*self.lead, *self.subject, *self.helpers, *([self.verb] if self.verb else []), *self.rest]
-
-    @property
-    def form(self) -> Form | None:
-        return self.verb.form if self.verb else None
-
-    @property
-    def base(self) -> str:
-        return self.verb.base if self.verb else ""
-
-    @property
-    def said(self) -> Action | None:
-        """The verb's own action. None where there is no verb but "is" or "has"."""
-        return self.verb.verb or Action.OTHER if self.verb else None
+        return self.lead + self.subject + self.helpers + ([self.verb] if self.verb else []) + self.rest
 
     @property
     def is_passive(self) -> bool:
         if self.verb is None or has(self.helpers, Mark.BE, Mark.WAS):
             return self.form is not Form.GERUND or not head_of(self.rest)
-        is_actor = self.form is not Form.PAST and has(self.subject[-1:], Mark.WE, Mark.PRONOUN)
-        return bool(self.subject) and not head_of(self.rest) and not is_actor
+        if not self.subject or head_of(self.rest):
+            return False
+        return self.form is Form.PAST or not has(self.subject[-1:], Mark.WE, Mark.PRONOUN)
 
     @property
     def is_by_the_release(self) -> bool:
@@ -110,12 +99,15 @@ class Parse:
         """The words that say what the action is done to, the nearest first. "The controller" says nothing."""
         if self.is_passive:
             return self.subject + self.rest
-        return [*self.rest, _BY, *(w for w in self.subject if w.thing is not Thing.PART or w.is_name)]
+        return [*self.rest, _BY, *[w for w in self.subject if w.thing is not Thing.PART or w.is_name]]
 
 
 def _is_order(words: list[Word], at: int) -> bool:
-    """These need no comma before them: "to keep it set `a`"."""
-    return words[at].text in ("set", "use") and has(words[at + 1 : at + 2], Mark.NAME)
+    """An order needs no comma before it: "to keep it set `a`"."""
+    word = words[at]
+    is_verb = word.task and word.form is Form.BASE and not word.thing
+    follows_a_noun = is_verb and at > 0 and words[at - 1].mark in _ENDING_A_NOUN
+    return bool(follows_a_noun) and has(words[at + 1 : at + 2], Mark.NAME, Mark.ARTICLE, Mark.YOUR)
 
 
 def _only_helps(pair: list[Word]) -> bool:
@@ -135,14 +127,14 @@ def parse(words: list[Word]) -> list[Parse]:
     asides: list[list[Word]] = []
     depth = 0
     for word in words:
-        if word.text in ("(", "["):
-            depth += 1
-            asides.append([])
-        elif word.text in (")", "]"):
-            depth = max(depth - 1, 0)
+        if step := BRACKETS.get(word.text):
+            depth = max(depth + step, 0)
+            asides += [[]] * (step > 0)
         else:
             (asides[-1] if depth else outside).append(word)
     main = _clauses(outside, Link.MAIN)
+    # The numbers of pull requests leave brackets with only commas in them.
+    asides = [aside for aside in asides if any(word.text != "," for word in aside)]
     return main + [each for aside in asides for each in _clauses(aside, Link.ASIDE if main else Link.MAIN)]
 
 
@@ -151,7 +143,7 @@ def _fragments(words: list[Word]) -> Iterator[tuple[list[Word], list[Word]]]:
     cut, start = [_COLON], 0
     for at, word in enumerate(words[:-1]):
         is_cut = word.mark in _CUTS and _cuts(word, words[at + 1])
-        if start < at and (is_cut or (at < start + 4 and _ends_a_label(words[start:at], word))):
+        if start < at and (is_cut or (word.form and at < start + 4 and _ends_a_label(words[start:at], word))):
             yield cut, words[start:at]
             cut, start = [] if is_cut else [_COLON], at
         if is_cut:
@@ -163,12 +155,13 @@ def _fragments(words: list[Word]) -> Iterator[tuple[list[Word], list[Word]]]:
 def _cuts(word: Word, after: Word) -> bool:
     if word.mark is Mark.TO:
         return (after.form is Form.BASE and after.thing is not Thing.FORM) or after.mark is Mark.NO_LONGER
-    return after.mark is not Mark.VERSION_NUMBER or word.base not in ("before", "after", "since", "until")
+    is_a_time = word.base in ("before", "after", "since", "until")
+    return not is_a_time or (after.mark is not Mark.VERSION_NUMBER and after.mark not in _AUXILIARIES)
 
 
 def _ends_a_label(before: list[Word], word: Word) -> bool:
     """Whatever stands before a verb with a capital letter is a label: "WID-12 Remove the flag"."""
-    if word.form in (None, Form.EVENT) or word.thing or not word.text.istitle():
+    if not word.text.istitle() or word.thing or word.form is Form.EVENT:
         return False
     return not any(each.verb or each.mark in _AUXILIARIES or each.mark is Mark.ARTICLE for each in before)
 
@@ -179,11 +172,11 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
     waiting: list[Word] = []
     last: Parse | None = None
     for cut, body in _fragments(words):
-        if has(cut, Mark.STOP):
-            found += [Parse(top, waiting)] if waiting else []
+        if (last or waiting) and has(cut, Mark.STOP):
+            found += _ended(waiting, last, top)
             waiting, last = [], None
         # "The old and unset values are gone" has no order to unset.
-        is_subject = has(cut, Mark.AND) and has(waiting[:1], Mark.ARTICLE) and has(body, Mark.BE)
+        is_subject = waiting and has(cut, Mark.AND) and has(waiting[:1], Mark.ARTICLE) and has(body, Mark.BE)
         at = _verb_group(body, cut[-1].mark, may_lead=not is_subject)
         if at is None:
             joins = last.rest if last and not waiting and not has(body[:1], Mark.YOU) else waiting
@@ -191,22 +184,22 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
             continue
         # The subject goes on past "as", and past a relative clause whose verb is not known.
         goes_on = waiting and (cut[0].text == "as" or (has(cut[:1], Mark.WHICH) and at and not body[0].mark))
-        clause = Parse.at(top if goes_on else _link(cut, body[: at + 1], last, top), body, at)
-        may_be_no_verb = last and last.verb is last.words[0] and (last.words[0].thing or last.words[0].mark)
+        clause = Parse(top if goes_on else _link(cut, body[: at + 1], last, top), body, at)
+        may_be_no_verb = last and last.verb and (last.verb.thing or last.verb.mark) and not last.subject
         if may_be_no_verb and body[at].text in ("are", "were", "have") and clause.link is top:
             # In "Deprecated `a` and `b` were removed", the first word was no verb after all.
             clause.subject = found.pop().words + cut + clause.subject
         elif last and _tells_how(last, cut):
             clause.link, clause.lead, clause.helpers = last.link, cut, [_NOW, *clause.helpers]
-            last.verb = last.verb and last.verb._replace(verb=Action.OTHER)
+            last.said = Action.OTHER
             clause.subject = clause.subject or last.subject + last.rest
         elif cut[-1].mark is Mark.WHICH and not goes_on:
             clause.subject = clause.subject or waiting[:] or (last.rest[-4:] if last else [])
         elif clause.link is top and waiting:
-            if has(cut, Mark.COMMA) and waiting[0].mark in PREPOSITIONS | _ADVERBS | {Mark.BY_DEFAULT}:
+            if has(cut, Mark.COMMA) and waiting[0].mark in _LEADING:
                 clause.lead = waiting
             elif clause.form is Form.BASE and not clause.subject and not clause.helpers:
-                found.append(Parse(top, waiting))
+                found += _ended(waiting, last, top)
             else:
                 clause.subject = waiting + (cut if clause.subject else []) + clause.subject
             waiting = []
@@ -219,7 +212,15 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
         opens = len(found) == 1 and clause.link in (Link.PURPOSE, Link.CONDITION)
         while second := _second_clause(last, waiting or seeming, top, opens=opens and last is clause):
             found.append(last := second)
-    return found + ([Parse(top, waiting)] if waiting else [])
+    return found + _ended(waiting, last, top)
+
+
+def _ended(waiting: list[Word], last: Parse | None, top: Link) -> list[Parse]:
+    """A subject that still has no verb takes the last one: "The path where it writes has changed"."""
+    if waiting and last and last.link is not top and has(last.helpers, *_OF_NEWS):
+        last.link, last.subject = top, waiting
+        return []
+    return [Parse(top, waiting)] if waiting else []
 
 
 def _link(cut: list[Word], start: list[Word], last: Parse | None, top: Link) -> Link:
@@ -227,33 +228,44 @@ def _link(cut: list[Word], start: list[Word], last: Parse | None, top: Link) -> 
     marks = [word.mark for word in cut]
     if start[-1].mark is Mark.PLEASE or (len(start) > 2 and start[-2].text == "you"):
         return top
+    if marks == [Mark.AND] and last and last.link is Link.RELATIVE and has(start[1:], Mark.MUST, Mark.SHOULD):
+        return top
     if marks == [Mark.AND] and last and last.link is not Link.PURPOSE:
         return last.link
     if marks == [Mark.COMMA, Mark.WHICH]:
         return Link.ASIDE
-    is_main = _CUTS[marks[-1]] is Link.MAIN or (marks[0] is Mark.COMMA and cut[-1].text == "while")
+    is_main = _CUTS[marks[-1]] is Link.MAIN or (
+        cut[-1].text == "while" and (len(cut) > 1 or start[0].verb is Action.DEPRECATE)
+    )
     return top if is_main else _CUTS[marks[-1]]
 
 
 def _tells_how(last: Parse, cut: list[Word]) -> bool:
     """ "Update the webhook to reject it" says that the webhook now rejects it."""
-    is_bare = last.base in ("change", "update") and not has(last.helpers + last.rest, *_NOT_BARE)
+    is_bare = (
+        last.base in ("change", "update", "modify")
+        and "default" not in [w.base for w in last.rest]
+        and not has(last.helpers + last.rest, *_NOT_BARE)
+    )
     return is_bare and (cut[-1].mark is Mark.TO or cut[-1].text.startswith("the way"))
 
 
 def _verb_group(body: list[Word], opener: Mark | None, *, may_lead: bool) -> int | None:
     """Where the verb, or the first of its helpers, stands."""
-    start = next((at for at, word in enumerate(body) if word.mark not in _ADVERBS), 0)
+    start = 0
+    while body[start].mark in _ADVERBS and start + 1 < len(body):
+        start += 1
     first, second = body[start], body[start + 1 : start + 2]
-    is_a_noun = has(second, *PREPOSITIONS) and any(word.text == "requires" for word in body)
-    leads = may_lead and not is_a_noun and _can_lead(first, second, opener)
-    is_title = first.form is Form.BASE or first.verb in (Action.FIX, Action.ADD)
-    has_object = has(second, Mark.ARTICLE) and first.form is not Form.GERUND
-    if first.mark in _AUXILIARIES or (leads and (has_object or (is_title and not first.thing))):
+    leads = may_lead and first.form is not None and _can_lead(first, second, opener)
+    leads = leads and not (has(second, *PREPOSITIONS) and any(word.text == "requires" for word in body))
+    if first.mark in _AUXILIARIES or (leads and _is_a_title(body[start:], opener)):
         return 0
     later, has_lead = range(start + 1, len(body)), first.mark is Mark.PREPOSITION
-    at = next((at for at in later if _is_helper(body, at) or (has_lead and _is_order(body, at))), None)
-    at = at or next((at for at in later if _is_finite(body[at], body[at - 1], body[at + 1 : at + 2])), None)
+    helpers = (at for at in later if _is_helper(body, at) or (has_lead and _is_order(body, at)))
+    finite = (
+        at for at in later if body[at].form and _is_finite(body[at], body[at - 1], body[at + 1 : at + 2])
+    )
+    at = next(helpers, None) or next(finite, None)
     # In "Removed flags named `a`" the first word is the verb, and in "Deprecated flags removed" the last.
     if at is None or (leads and first.form is Form.PAST and body[at].verb not in (None, Action.REMOVE)):
         return 0 if leads else None
@@ -262,33 +274,49 @@ def _verb_group(body: list[Word], opener: Mark | None, *, may_lead: bool) -> int
     return at
 
 
+def _is_a_title(body: list[Word], opener: Mark | None) -> bool:
+    """Whether its first word is the verb, whatever follows."""
+    first = body[0]
+    if has(body[1:2], Mark.ARTICLE) and first.form is not Form.GERUND:
+        return True
+    is_subject = first.verb in _OFTEN_NOUNS and opener is Mark.STOP and has(body[:-1], *_OF_NEWS)
+    return not (first.thing or is_subject) and (
+        first.form is Form.BASE or first.verb in (Action.FIX, Action.ADD)
+    )
+
+
 def _is_helper(body: list[Word], at: int) -> bool:
     mark = body[at].mark
-    is_time = mark in (Mark.NOW, Mark.NO_LONGER) and at + 1 < len(body)
-    return is_time or (mark in _AUXILIARIES and not (at and body[at - 1].mark is Mark.TO))
+    if mark in _AUXILIARIES:
+        return not (at and body[at - 1].mark is Mark.TO)
+    return mark in _OF_NEWS and at + 1 < len(body)
 
 
 def _can_lead(first: Word, second: list[Word], opener: Mark | None) -> bool:
     """Whether a fragment's first word may be its verb: not in "support for" or "and deprecated APIs"."""
-    if first.form in (None, Form.EVENT) or opener is Mark.BECAUSE:
+    if first.form is Form.EVENT or opener is Mark.BECAUSE:
         return False
     if first.form is Form.STATE and first.verb in (Action.FAULT, Action.PROVIDE):
         return False
     if first.mark is Mark.OLD:
         return opener is Mark.STOP or not second or second[0].mark is not None
+    if first.verb is Action.DEFAULT:
+        return has(second, Mark.TO, Mark.ARTICLE, Mark.NAME, Mark.PRONOUN)
     if first.thing or (first.form is Form.THIRD_PERSON and opener is Mark.STOP):
-        return bool(head_of(second)) or (first.verb is Action.DEFAULT and has(second, Mark.TO))
+        return bool(head_of(second))
     return opener is not Mark.IF or first.form in (Form.GERUND, Form.PAST)
 
 
 def _is_finite(word: Word, before: Word, following: list[Word]) -> bool:
     """Whether a word with no helper is the verb. Not in "API changes" or "skip deprecated images"."""
-    if word.form in (None, Form.EVENT) or before.mark in PREPOSITIONS or before.mark is Mark.ARTICLE:
+    if word.form is Form.EVENT or before.mark in PREPOSITIONS or before.mark is Mark.ARTICLE:
         return False
     if before.mark in (Mark.WE, Mark.YOU, Mark.ONLY) or word.base in ("have no effect", "need"):
         return word.form is not Form.GERUND
     if word.form is Form.THIRD_PERSON:
         return not word.thing and (bool(head_of(following)) or not word.task)
+    if word.text in ("remove", "rename", "deprecate"):
+        return before.mark in (None, Mark.NAME) and bool(head_of(following))
     return word.form is Form.PAST and all(each.mark for each in following)
 
 
@@ -311,12 +339,12 @@ def _second_clause(clause: Parse, waiting: list[Word], top: Link, *, opens: bool
     rest = clause.rest
     for at, word in enumerate(rest):
         is_order = clause.link is not top and _is_order(rest, at)
-        if is_order or (word.mark is not Mark.NOW and _is_helper(rest, at)):
+        if is_order or (word.mark in _HELPERS and _is_helper(rest, at) and word.mark is not Mark.NOW):
             start = _subject_before(rest, at, is_due=opens and not (waiting or is_order))
-            has_subject = waiting or start < at or is_order or word.mark is Mark.PLEASE
-            is_main = has_subject and clause.link is not top
+            is_duty = word.mark in _DUTIES or has(rest[at + 1 : at + 3], Mark.MUST)
+            is_main = is_duty or ((waiting or start < at or is_order) and clause.link is not top)
             at -= start < at and rest[at - 1].mark in _ADVERBS
-            second = Parse.at(top if is_main else Link.RELATIVE, rest[start:], at - start)
+            second = Parse(top if is_main else Link.RELATIVE, rest[start:], at - start)
             del rest[start:]
             if is_main:
                 second.subject[:0], waiting[:] = waiting[:], []

@@ -57,6 +57,8 @@ def instruction_in(sentence: list[Clause], *, is_first: bool) -> Instruction | N
 
 def force_of(clause: Clause, sentence: list[Clause], *, is_first: bool) -> Force:
     is_guide = Mark.GUIDE in clause.marks
+    if clause is sentence[0] and clause.link is Link.PURPOSE and _is_for_the_upgrade(clause):
+        return Force.ADDRESSED
     if clause.mood is Mood.STATEMENT and not is_guide and clause.parse.said is not Action.REQUIRE:
         return Force.NONE
     marks, task = clause.sentence_marks, _task(clause)
@@ -67,7 +69,7 @@ def force_of(clause: Clause, sentence: list[Clause], *, is_first: bool) -> Force
         and (len(clause.words) > 1 or clause.parse.base == "ensure")
     )
     is_offer = clause.mood is Mood.ABILITY
-    if not (is_duty or is_order or is_offer or is_guide) or _asks_for_nothing(clause):
+    if not (is_duty or is_order or is_offer or is_guide) or _asks_for_nothing(clause, sentence):
         return Force.NONE
     # Each clause looks at the others, so their number is bounded.
     sentence = sentence[:12]
@@ -98,7 +100,9 @@ def force_of(clause: Clause, sentence: list[Clause], *, is_first: bool) -> Force
     elif _is_addressed(clause, task, sentence, is_first=is_title or (is_first and not is_order)):
         return Force.ADDRESSED
     elif is_title:
-        is_implied = Mark.INSTEAD in marks or (task is Task.USAGE and {Mark.CONTRAST, Mark.NAME} <= marks)
+        is_implied = Mark.INSTEAD in marks or (
+            task is Task.USAGE and Mark.CONTRAST in marks and sum(word.is_name for word in clause.words) > 1
+        )
     else:
         is_implied = bool(task) or clause.has(Mark.MUST, Mark.PLEASE) or has(clause.parse.subject, Mark.YOU)
     return Force.IMPLIED if is_implied else Force.NONE
@@ -112,8 +116,14 @@ def _is_addressed(clause: Clause, task: Task | None, sentence: list[Clause], *, 
     says_you = any(word.base.endswith(("you", "your")) for word in clause.words)
     if (purpose in ("keep", "continue") and task is Task.USAGE) or (clause.has(Mark.PLEASE) and says_you):
         return True
-    if task in (None, Task.REVIEW) or _is_to_get(clause, sentence) or (purpose and not is_upkeep):
+    if not task or _is_to_get(clause, sentence):
         return False
+    if task is Task.REVIEW or (purpose and not is_upkeep):
+        you_must = (
+            clause.has(Mark.MUST) and has(parse.subject, Mark.YOU) and sentence[0].link is not Link.PURPOSE
+        )
+        is_yours = has(parse.subject, Mark.YOU) or clause.has(Mark.PLEASE)
+        return (you_must and not clause.has(Mark.ONLY)) or (if_you and is_yours and clause.mood is Mood.DUTY)
     if clause.mood is Mood.COMMAND:
         is_a_step = clause.words[-1].text == "first" or (_is_to_upgrade(clause) and _is_in_an_order(clause))
         return (is_upkeep and (says_you or is_a_step)) or (
@@ -134,6 +144,12 @@ def _is_addressed(clause: Clause, task: Task | None, sentence: list[Clause], *, 
     return is_work + (not clause.has(Mark.SHOULD)) + (says_which and clause.link is Link.MAIN) > 1
 
 
+def _is_for_the_upgrade(purpose: Clause) -> bool:
+    """Whatever follows "To migrate your pools" or "To get the old behavior" is an instruction."""
+    is_a_move = purpose.parse.base in ("migrate", "convert", "upgrade") and purpose.has(Mark.YOUR)
+    return is_a_move or purpose.has(Mark.OLD_BEHAVIOR)
+
+
 def _is_order(clause: Clause) -> bool:
     return clause.mood is Mood.COMMAND and clause.parse.form is Form.BASE
 
@@ -146,18 +162,19 @@ def _purpose(sentence: list[Clause]) -> str:
 
 def _is_to_get(clause: Clause, sentence: list[Clause]) -> bool:
     """ "Set it to use the cache" offers something. "Update your manifests to use `b`" does not."""
-    opens_with_it = sentence[0].link is not Link.MAIN and Mark.YOUR not in clause.marks
+    opens_with_it = sentence[0].link in (Link.PURPOSE, Link.CONDITION) and Mark.YOUR not in clause.marks
     return _purpose(sentence) in _TO_GET and (opens_with_it or _task(clause) is not Task.UPKEEP)
 
 
 def _task(clause: Clause) -> Task | None:
     """The work asked for, which may be a noun: "requires updating the CRDs", "a manual step is required"."""
     parse = clause.parse
+    if not parse.base and clause.has(Mark.MUST) and has(parse.subject[-1:], Mark.YOU):
+        return Task.USAGE
     if not parse.verb or (parse.form is Form.PAST and not clause.has(Mark.BE)):
         return None
     if parse.said is not Action.REQUIRE:
-        you_must = clause.has(Mark.MUST) and has(parse.subject[-1:], Mark.YOU)
-        return Task.USAGE if you_must and not parse.base else parse.verb.task
+        return parse.verb.task
     near = parse.subject + parse.rest[:3]
     verbs = parse.rest if has(parse.rest, Mark.BE) else [w for w in parse.rest[:2] if w.form is Form.GERUND]
     is_work = has(near, Mark.MANUALLY) or any(
@@ -168,18 +185,28 @@ def _task(clause: Clause) -> Task | None:
     return Task.REVIEW if Thing.PERMISSION in things_in(clause.words) else None
 
 
-def _asks_for_nothing(clause: Clause) -> bool:
+def _asks_for_nothing(clause: Clause, sentence: list[Clause]) -> bool:
     """ "You need not", "give feedback", and "all users should upgrade", which asks only for the upgrade."""
-    is_told = clause.link in (Link.MAIN, Link.ASIDE) or {Mark.MUST, Mark.MANUALLY} <= clause.marks
-    is_of_tooling = clause.thing is Thing.TOOLING and not clause.has(Mark.GUIDE)
-    if not is_told or is_of_tooling or clause.has(Mark.NO_LONGER) or clause.tense is Tense.LATER:
+    is_told = clause.link in (Link.MAIN, Link.ASIDE) or (
+        clause.has(Mark.MUST)
+        and (clause.has(Mark.WILL) or (clause.has(Mark.MANUALLY) and not clause.conditional))
+    )
+    is_of_tooling = (
+        clause.thing is Thing.TOOLING
+        and not clause.has(Mark.GUIDE)
+        and clause.parse.base not in ("review", "follow")
+    )
+    is_easy = any(word.text in ("only", "just") for word in clause.parse.subject[-1:] + clause.parse.helpers)
+    if not is_told or is_of_tooling or is_easy or clause.has(Mark.NO_LONGER) or clause.tense is Tense.LATER:
         return True
     if clause.negated:
         return not clause.has(Mark.SHOULD, Mark.PLEASE) and not (
             _is_order(clause) and clause.parse.base == "upgrade"
         )
     is_upgrade = clause.parse.base in ("upgrade", "update") and clause.parse.form is not Form.PAST
-    return is_upgrade and _is_to_upgrade(clause) and not _is_in_an_order(clause)
+    return (
+        is_upgrade and _is_to_upgrade(clause) and not _is_in_an_order(clause) and _purpose(sentence) != "use"
+    )
 
 
 def _is_in_an_order(clause: Clause) -> bool:

@@ -2,10 +2,11 @@
 
 import tomllib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import StrEnum
 from importlib.resources import files
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 # The keys of lexicon.toml. No word has the last four actions or marks: actions.py and words.py find those.
 Action = StrEnum(
@@ -30,7 +31,8 @@ Task = StrEnum("Task", "UPKEEP USAGE REVIEW")
 Form = StrEnum("Form", "BASE THIRD_PERSON PAST GERUND STATE EVENT")
 
 
-class Word(NamedTuple):
+@dataclass(slots=True, unsafe_hash=True)  # Never changed, and a frozen one takes three times as long to make.
+class Word:
     """A word or a phrase, with each of its senses: "flag" is a verb and a thing."""
 
     text: str
@@ -41,10 +43,7 @@ class Word(NamedTuple):
     task: Task | None = None
     thing: Thing | None = None
     mark: Mark | None = None
-
-    @property
-    def is_name(self) -> bool:
-        return self.mark is Mark.NAME
+    is_name: bool = False
 
 
 _IRREGULAR = {

@@ -6,6 +6,7 @@ from releasefeed.api.finding import Rename
 from releasefeed.notes.classify.clauses import Clause, clauses_in
 from releasefeed.notes.classify.grammar import LEADS_TO_TARGET
 from releasefeed.notes.classify.lexicon import Action, Mark
+from releasefeed.notes.classify.table import SETTINGS
 
 _RENAMING = frozenset({Action.RENAME, Action.REPLACE, Action.MOVE})
 _MOST = 200
@@ -41,7 +42,9 @@ def _runs(clause: Clause) -> list[list[str]]:
         elif word.mark in (Mark.PREPOSITION, Mark.AND, Mark.COMMA):
             is_place = word.mark is Mark.PREPOSITION and bool(runs[-1])
         elif word.is_name and not is_place:
-            runs[-1].append(word.text)
+            # In "the `Pool` field `a`", the first name only says whose.
+            is_owned = at > 1 and clause.words[at - 1].thing in SETTINGS and clause.words[at - 2].is_name
+            runs[-1][len(runs[-1]) - is_owned :] = [word.text]
     return runs
 
 

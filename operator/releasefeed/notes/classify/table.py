@@ -6,7 +6,7 @@ A cell is the least `certainty` that a clause with that action needs in that sec
 from enum import IntEnum, auto
 from itertools import takewhile
 
-from releasefeed.notes.classify.actions import things_in
+from releasefeed.notes.classify.actions import LOSSES, things_in
 from releasefeed.notes.classify.clauses import Clause, Link, Mood, Tense
 from releasefeed.notes.classify.grammar import has, head_of
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing
@@ -26,20 +26,20 @@ NEVER = 9
 TABLE = {
     #                 UPGRADE CHANGED GENERAL FEATURE FIX    CHORE
     Action.REMOVE:    (0,     1,      2,      2,      4,     4),
-    Action.DELETE:    (0,     3,      4,      4,      5,     5),
+    Action.DELETE:    (0,     3,      4,      4,      5,     NEVER),
     Action.RENAME:    (0,     1,      2,      2,      3,     4),
     Action.REPLACE:   (0,     3,      3,      4,      NEVER, NEVER),
-    Action.MOVE:      (0,     2,      3,      3,      NEVER, NEVER),
-    Action.CHANGE:    (0,     2,      3,      3,      5,     NEVER),
-    Action.DEFAULT:   (0,     1,      1,      1,      4,     4),
-    Action.DISABLE:   (0,     2,      3,      4,      NEVER, NEVER),
-    Action.REQUIRE:   (0,     1,      2,      2,      2,     4),
+    Action.MOVE:      (0,     3,      3,      3,      NEVER, NEVER),
+    Action.CHANGE:    (0,     2,      3,      3,      NEVER, NEVER),
+    Action.DEFAULT:   (0,     0,      1,      1,      4,     4),
+    Action.DISABLE:   (0,     2,      3,      NEVER,  NEVER, NEVER),
+    Action.REQUIRE:   (0,     0,      1,      2,      2,     4),
     Action.REFUSE:    (0,     1,      1,      2,      3,     NEVER),
     Action.FAIL:      (0,     1,      2,      3,      NEVER, NEVER),
     Action.RESTRICT:  (0,     2,      3,      3,      4,     NEVER),
-    Action.IGNORE:    (0,     3,      3,      4,      NEVER, NEVER),
-    Action.CEASE:     (0,     3,      3,      3,      NEVER, NEVER),
-    Action.SWAP:      (0,     2,      3,      4,      NEVER, NEVER),
+    Action.IGNORE:    (0,     3,      3,      NEVER,  NEVER, NEVER),
+    Action.CEASE:     (0,     3,      3,      NEVER,  NEVER, NEVER),
+    Action.SWAP:      (0,     2,      3,      NEVER,  NEVER, NEVER),
     Action.DIFFER:    (0,     3,      NEVER,  NEVER,  NEVER, NEVER),
     Action.USED_TO:   (0,     1,      3,      NEVER,  NEVER, NEVER),
     Action.BREAK:     (0,     3,      3,      3,      3,     3),
@@ -61,10 +61,9 @@ _POINTS: dict[Thing | None, int] = {
     Thing.SUPPORT: 3,
 }
 _NAMES = (Mark.NAME, Mark.VERSION_NUMBER, Mark.NUMBER)
-_LOSSES = frozenset({Action.REMOVE, Action.DELETE})
 SUCCESSIONS = frozenset({Action.RENAME, Action.REPLACE, Action.MOVE, Action.CHANGE, Action.SWAP})
 # What developers do to their code, and the product to its objects, as well as a release to its users.
-_EDITS = _LOSSES | SUCCESSIONS | {Action.DISABLE, Action.IGNORE, Action.CEASE}
+_EDITS = LOSSES | SUCCESSIONS | {Action.DISABLE, Action.IGNORE, Action.CEASE}
 _ABOUT_CODE_TOO = (_EDITS | {Action.RESTRICT}) - {Action.RENAME}
 _NEGATIVE = {Action.REMOVE, Action.CEASE, Action.DEFAULT, Action.REFUSE, Action.DIFFER}
 # In the plain present these tell how the product works, unless they are passive.
@@ -74,16 +73,27 @@ _ROUTINE = {Action.SWAP, Action.FAIL, Action.IGNORE, Action.DISABLE, Action.MOVE
 def breaks(clause: Clause, column: Column, *, elaborates: bool = False) -> bool:
     """`elaborates`: the clause follows its entry's first sentence, or the offer of a feature."""
     action, is_standing = clause.action, clause.tense is Tense.STANDING
-    if action not in TABLE or clause.tense in (Tense.EARLIER, Tense.LATER) or not concerns_users(clause):
+    if not (is_standing or clause.tense is Tense.NOW) or certainty(clause) < TABLE[action][column]:
+        return False
+    if not (is_asserted(clause) and concerns_users(clause)):
         return False
     if action is Action.DEFAULT and _is_of_a_new_feature(clause, elaborates=elaborates):
         return False
     is_foreseen = clause.has(Mark.WILL, Mark.MAY, Mark.CAN) and not clause.has(Mark.NOW, Mark.NO_LONGER)
     columns = {column, Column.FEATURE} if elaborates and column is not Column.UPGRADE else {column}
-    is_news = action is Action.USED_TO or all(action in _NEWS_IN.get(each, TABLE) for each in columns)
-    if (is_standing and _only_describes(clause)) or ((is_standing or is_foreseen) and not is_news):
-        return False
-    return certainty(clause) >= TABLE[action][column]
+    is_news = _is_always_news(clause) or all(action in _NEWS_IN.get(each, TABLE) for each in columns)
+    describes = (
+        is_standing and (column > Column.CHANGED or action is Action.RESTRICT) and _only_describes(clause)
+    )
+    return not describes and (is_news or not (is_standing or is_foreseen))
+
+
+def _is_always_news(clause: Clause) -> bool:
+    """A minimum or a permission that is needed binds also those who do not use the new feature."""
+    binds_all = not {Thing.MINIMUM, Thing.PERMISSION}.isdisjoint(things_in(clause.words))
+    return clause.action in (Action.USED_TO, Action.DISRUPT) or (
+        clause.action is Action.REQUIRE and binds_all
+    )
 
 
 def _is_of_a_new_feature(clause: Clause, *, elaborates: bool) -> bool:
@@ -125,7 +135,11 @@ def certainty(clause: Clause) -> int:
     elif action not in (Action.DEFAULT, Action.REMOVE, *SUCCESSIONS):
         points -= not has(subject, *_NAMES)
     is_fallback = clause.parse.base in ("default", "set") and not (subject or clause.has(Mark.BY_DEFAULT))
-    is_at_run_time = clause.conditional and not clause.has(Mark.WAS, Mark.NO_LONGER, Mark.WE)
+    is_at_run_time = (
+        clause.conditional
+        and clause.thing is not Thing.SUPPORT
+        and not clause.has(Mark.WAS, Mark.NO_LONGER, Mark.WE)
+    )
     return max(0, min(points - 3 * (is_at_run_time and (action in _EDITS or is_fallback)), 5))
 
 
@@ -138,9 +152,10 @@ def _emphasis(clause: Clause) -> int:
         case Action.DELETE:
             return 2 * (has(clause.object, Mark.OLD) or is_now)
         case Action.DEFAULT:
-            return 2 * (base == "change" or (base == "default" and is_now))
+            return 2 * (base in ("change", "disable") or (base == "default" and is_now))
         case Action.CHANGE:
-            return clause.has(Mark.HAVE, Mark.WAS)
+            is_told = clause.mood is Mood.STATEMENT and {Mark.FROM, Mark.TO} <= clause.marks
+            return clause.has(Mark.HAVE, Mark.WAS) + 2 * is_told
         case Action.CEASE:
             return (clause.parse.said is Action.BEHAVE) - (clause.mood is Mood.COMMAND and not base)
         case Action.REQUIRE:
@@ -185,36 +200,42 @@ def _is_done_by_the_upgrade(clause: Clause) -> bool:
 
 
 def is_asserted(clause: Clause) -> bool:
-    """False for what is denied, supposed, offered, or only said of something else."""
+    """False also for what is only supposed, or only said of something else."""
+    return clause.link in (Link.MAIN, Link.ASIDE) and is_affirmed(clause)
+
+
+def is_affirmed(clause: Clause) -> bool:
+    """False for what is denied or offered."""
     action = clause.action
-    if clause.link not in (Link.MAIN, Link.ASIDE):
-        return action is Action.DEPRECATE and clause.link is Link.RELATIVE and clause.has(Mark.NOW)
     if clause.negated:
         # Unless the "not" is what made the action: "is not served" refuses, and "do not reject" does not.
-        return action is not clause.parse.said and action in _NEGATIVE
+        return action is not clause.parse.said and action in _NEGATIVE and clause.mood is not Mood.ADVICE
     if clause.mood is Mood.ABILITY or (clause.has(Mark.MAY) and clause.tense is Tense.NOW):
         may_need_work = action is Action.REQUIRE and clause.has(Mark.MAY) and clause.has(Mark.YOU, Mark.YOUR)
         return may_need_work or action in (Action.BREAK, Action.DISRUPT) or clause.has(Mark.NO_LONGER)
-    return clause.mood in (Mood.STATEMENT, Mood.COMMAND) or action in (Action.REQUIRE, Action.DEFAULT)
+    return clause.mood in (Mood.STATEMENT, Mood.COMMAND) or action in (
+        Action.REQUIRE,
+        Action.DEFAULT,
+        Action.DEPRECATE,
+    )
 
 
 def is_of_tooling(clause: Clause) -> bool:
     """In "the flag and its docs", the docs are a second object."""
     told = takewhile(lambda word: word.base not in ("due to", "because of"), clause.words)
     found = (at for at, word in enumerate(told) if word.thing is Thing.TOOLING)
-    return any(not has(clause.words[max(at - 2, 0) : at], Mark.AND) for at in found)
+    words = clause.words
+    return any(
+        not has(words[max(at - 2, 0) : at], Mark.AND) and Thing.FIELD not in things_in(words[at + 1 : at + 2])
+        for at in found
+    )
 
 
 def concerns_users(clause: Clause) -> bool:
     """False for a change that users do not see, or are glad of."""
     action, subject, things = clause.action, clause.parse.subject, things_in(clause.words)
     is_for_new_clusters = has(subject[:1], Mark.NEW) and Thing.DATA in things_in(subject)
-    if (
-        not is_asserted(clause)
-        or is_of_tooling(clause)
-        or clause.has(Mark.AS_INTENDED)
-        or is_for_new_clusters
-    ):
+    if is_of_tooling(clause) or clause.has(Mark.AS_INTENDED) or is_for_new_clusters:
         return False
     if action is Action.REQUIRE:
         is_of_the_build = Thing.CODE in things and (
@@ -228,15 +249,18 @@ def concerns_users(clause: Clause) -> bool:
     if clause.mood is Mood.COMMAND:
         # The project moves its code about, or moves off what others deprecated.
         is_of_code = Thing.CODE in things and (
-            action is Action.MOVE or thing not in (*SETTINGS, Thing.SUPPORT)
+            action is Action.MOVE
+            or thing not in (*SETTINGS, Thing.SUPPORT, *[Thing.FORM] * clause.has(Mark.NAME))
         )
         if (is_of_code and action is not Action.DEFAULT) or (
-            action in _EDITS - _LOSSES and has(head, Mark.OLD)
+            action in _EDITS - LOSSES and has(head, Mark.OLD)
         ):
             return False
     elif Thing.CODE in things_in(head[-1:] + subject[-1:]) and not {*SETTINGS} & {*things_in(subject)}:
-        return is_now and (clause.has(Mark.NAME) or action is Action.DEFAULT)
+        return is_now and (clause.has(Mark.NAME, Mark.NUMBER) or action is Action.DEFAULT)
     elif action is not Action.CEASE and (clause.has(Mark.NO_LONGER) or (is_now and thing in SETTINGS)):
         return True
     is_relief = (thing is Thing.BURDEN and Thing.DEFAULT not in things_in(head)) or has(head, Mark.NEEDLESS)
-    return not (is_relief and (action in _EDITS or (clause.parse.base == "reject" and not subject)))
+    return not (
+        is_relief and (action in _EDITS - {Action.RENAME} or (clause.parse.base == "reject" and not subject))
+    )

@@ -61,7 +61,7 @@ _ONLY_LEADS_IN = re.compile(
     r"(?i)(?:the following|these|changes that|this (?:release|version))(?: changes)? (?:(?:are"
     r"|may be) breaking|are not backwards?[ -]compatible|may break|requires? action"
     r"|breaks (?:backwards? )?compatibility|(?:has|contains|includes) (?:a|one) breaking change"
-    r"(?=:))[\w ]*+:|breaking (?:backwards? )?compatibility(?: (?:from|with|since) \S+)?:"
+    r"(?=:))[\w ]*+:|breaking (?:backwards? )?compatibility(?: (?:from|with|since) \S+)?:?"
 )
 _OF_THE_NEXT_RELEASE = re.compile(r"(?:The next|A future|An upcoming) (?:\w+ )?(?:release|version) will\b")
 _OF_THIS_RELEASE = re.compile(

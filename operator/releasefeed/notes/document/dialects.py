@@ -63,7 +63,7 @@ def from_plain_text(text: str) -> str:
 
 def to_markdown(text: str) -> str:
     """For text outside fences."""
-    cues = {*_LINE_START.findall(text), *(cue for cue in ("{", "<", "<!--", "\n") if cue in text)}
+    cues = {*_LINE_START.findall(text), *(cue for cue in ("{", "<", "<!--", "]:", "\n") if cue in text)}
     for cue, pattern, replacement in _REWRITES:
         if cue in cues:
             text = re.sub(pattern, replacement, text)
@@ -110,6 +110,8 @@ _REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("{", r"""\{\{[<%] *+(?:rel)?ref ++"?([^"\s{}]*+)"? *+[>%]\}\}""", r"\1"),
     ("{", rf"\{{\{{[<%] *+(?P<end>/)?(?P<kind>{_BOX})\b(?P<rest>[^{{}}\n]*+)\}}\}}", _box_tag),
     ("{", rf"\{{%-? *+(?:include |(?P<end>end))?(?P<kind>{_BOX})\b(?P<rest>[^{{}}\n]*+)\}}", _box_tag),
+    # What is included from elsewhere is as unread as a picture.
+    ("{", r"\n[ \t]*+\{[{<% -]++(?:include|read|import)[^{}\n]*+\}++", r"\n\n![]()\n"),
     ("{", r"\{\{[<%][^{}\n]*+\}\}|\{%[^{}\n]*+\}", ""),
     # Docusaurus and MyST, and the components of MDX.
     (":::", r"\n[ \t]*+:::++ *+\{?(\w++)\}?(.*)", lambda box: box_start(box[1], _title(box[2], box[2]))),
@@ -119,6 +121,8 @@ _REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("!", rf"\n( *+)!!! *+(?P<kind>\w++){_INDENTED}", _whole_box),
     ("?", rf"\n( *+)\?\?\?\+? *+(?P<kind>\w++){_INDENTED}", _whole_box),
     (".", rf"\n( *+)\.\. (?P<kind>(?i:{_BOX}|attention|versionremoved))::{_INDENTED}", _whole_box),
+    # AsciiDoc's anchors and styles.
+    ("[", r"\n\[(?:\[[\w.-]++\]|float|discrete)\](?=\n)", ""),
     # AsciiDoc's delimited block, and the one paragraph that it or kramdown marks.
     ("[", rf"{_ASCIIDOC}\n++====++(?P<body>(?:\n(?!====).*)*+)\n?=*+", _whole_box),
     ("[", rf"{_ASCIIDOC}(?P<body>\n*+(?:\n?.++)*+)", _whole_box),
@@ -146,7 +150,7 @@ _REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ),
     ("<!--", r"((?:^|\n) *+)(?:<!-- *+)++(?!.*-->)", r"\1"),
     # A flag and one word, which would define a link.
-    ("\n", r"\[(?i:breaking(?: change)?|action required)\](?=: *+[^\s/#]++ *+\n)", r"\\\g<0>"),
+    ("]:", r"\[(?i:breaking(?: change)?|action required)\](?=: *+[^\s/#]++ *+\n)", r"\\\g<0>"),
     # A label right below an entry, which would continue it.
     (
         "\n",

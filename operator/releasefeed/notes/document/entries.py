@@ -8,6 +8,7 @@ accounted for: if it gives no entry and does not say "None", it is a finding its
 import re
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from releasefeed.api.release import Dependency
@@ -38,6 +39,13 @@ from releasefeed.notes.extract.steps import ABOUT_UPGRADING, is_procedure, is_st
 
 UNREAD_SECTION = "unread-section"
 _MUST_BE_ACCOUNTED_FOR = frozenset({Role.BREAKING, Role.MIXED, Role.REMOVED})
+_OF_A_TABLE = frozenset({Role.FEATURE, Role.CHANGED, Role.REMOVED, Role.GENERAL})
+# Under each of these sections, the titles that only sort its entries.
+_ONLY_SORT = {
+    Role.UPCOMING: FLAGGING,
+    Role.UPGRADE: {Role.GENERAL, Role.CHANGED},
+    **dict.fromkeys((Role.INTERNAL, Role.DOCUMENTATION), frozenset({Role.REMOVED, Role.CHANGED})),
+}
 _NAMES_A_CHANGE = re.compile(r"^Changes? (?:to|in) (?!v?\d)|\b(?:[Cc]hange|[Cc]hanged|[Mm]odified)$")
 _NAMES_BREAKS = re.compile(
     r"(?i)(?!.*\b(?:no|not|non|without|avoid\w*|circuit|fix\w*|line)\b).*\b(?:breaking|(?:will|may) break)\b"
@@ -112,7 +120,11 @@ class Entries:
 
     def _section(self, title: Block, place: Position, *, is_new: bool) -> None:
         before = self._accounted_for(place)
-        self._visit_all(title.children, place, title.text)
+        listed = _of_all_kinds(title.children) if place.role is Role.BREAKING else []
+        if listed:
+            self._announcements.append(Entry(title, place))
+            self._visit_all(listed, place._replace(role=Role.GENERAL), "")
+        self._visit_all(title.children[: len(title.children) - len(listed)], place, title.text)
         is_due, is_empty = place.role in _MUST_BE_ACCOUNTED_FOR, self._accounted_for(place) == before
         if is_due or (is_empty and place.role is Role.UPGRADE):
             code = [child for child in title.children if child.shape is Shape.CODE]
@@ -134,7 +146,8 @@ class Entries:
             place = place._replace(developers=True)
         if role:
             inner = _under(Role.CHANGED if _means_changed(title, peers) else role, title, place)
-            return self._section(heading, inner, is_new=inner.role is not place.role)
+            is_new = inner.role is not place.role and not _is_left_from_a_template(heading, peers)
+            return self._section(heading, inner, is_new=is_new)
         topics = [c for c in heading.children if c.shape is Shape.HEADING and not is_part(c.text)]
         body = [c for c in heading.children if c.shape is not Shape.HEADING or is_part(c.text)]
         topic, own, is_aside = replace(heading, children=body), place, boilerplate.is_aside(title)
@@ -209,24 +222,35 @@ def _is_ordinary(text: str, number: int, place: Position) -> bool:
 
 def _under(role: Role, title: str, place: Position) -> Position:
     outer = place.role
-    if outer is Role.DEPENDENCIES and role in (Role.FEATURE, Role.CHANGED, Role.REMOVED, Role.GENERAL):
+    if outer is Role.DEPENDENCIES and role in _OF_A_TABLE:
         return place._replace(sub_role=role)
-    # "Migration" tells how to answer a break. "Upgrading to v2" lists that version's breaks.
-    leaves = role in FLAGGING or role is Role.KNOWN_ISSUES or _LEAVES_THE_SECTION.search(title)
-    only_sorts = any(map(str.isdigit, title)) if role is Role.UPGRADE else not leaves
-    stays = (
-        (outer in FLAGGING and only_sorts)
-        or (outer is Role.UPCOMING and role in FLAGGING)
-        or (outer is Role.UPGRADE and role in (Role.GENERAL, Role.CHANGED))
-        or (outer in (Role.INTERNAL, Role.DOCUMENTATION) and role in (Role.REMOVED, Role.CHANGED))
-    )
+    stays = role in _ONLY_SORT.get(outer, ())
+    if outer in FLAGGING:
+        # "Migration" tells how to answer a break. "Upgrading to v2" lists that version's breaks.
+        leaves = role in FLAGGING or role is Role.KNOWN_ISSUES or _LEAVES_THE_SECTION.search(title)
+        stays = stays or (any(map(str.isdigit, title)) if role is Role.UPGRADE else not leaves)
     return place if stays else place._replace(role=role, section=title, sub_role=None)
 
 
 def _means_changed(title: str, peers: list[Block]) -> bool:
     """Beside sections for features and for fixes, "Changes" holds what now works differently."""
-    roles = (role_of(block.text) for block in peers[:30] if block.shape is Shape.HEADING)
-    return title.lower().rstrip(":") == "changes" and {Role.FEATURE, Role.FIX} <= set(roles)
+    return title.lower().rstrip(":") == "changes" and {Role.FEATURE, Role.FIX} <= _roles_of(peers)
+
+
+def _is_left_from_a_template(heading: Block, peers: list[Block]) -> bool:
+    """Keep a Changelog gives each release the same headings, and many leave "Removed" empty."""
+    is_empty = heading.text == "Removed" and not heading.children
+    return is_empty and {Role.FEATURE, Role.CHANGED, Role.FIX} <= _roles_of(peers)
+
+
+def _of_all_kinds(blocks: list[Block]) -> list[Block]:
+    """The list that ends a section, if its [FEATURE] and [BUGFIX] tags show it to be the whole release's."""
+    tagged = [*takewhile(lambda b: b.shape is Shape.ITEM and b.text.startswith("["), reversed(blocks))][::-1]
+    return tagged if sum(block.label.role in (Role.FEATURE, Role.FIX) for block in tagged) > 1 else []
+
+
+def _roles_of(blocks: list[Block]) -> set[Role | None]:
+    return {role_of(block.text) for block in blocks[:30] if block.shape is Shape.HEADING}
 
 
 def _as_label(block: Block, place: Position) -> Position | None:

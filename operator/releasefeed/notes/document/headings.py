@@ -163,7 +163,7 @@ def guide_role(title: str) -> Role:
 
 
 def is_for_developers(title: str) -> bool:
-    return bool(_DEVELOPERS.search(_plain(title[:_LONGEST_TITLE])))
+    return _is_for_developers(title[:_LONGEST_TITLE])
 
 
 def is_bare_flag(text: str) -> bool:
@@ -186,6 +186,11 @@ def _role_of(title: str) -> Role | None:
     role = Role[match.lastgroup] if (match := _TITLE.fullmatch(plain)) and match.lastgroup else None
     sorts_only = not plain or (role in (Role.GENERAL, Role.CHANGED, Role.NOTICE) and "change" in plain)
     return Role.BREAKING if sorts_only and re.search(SIGN, title) else role
+
+
+@lru_cache(maxsize=2048)
+def _is_for_developers(title: str) -> bool:
+    return bool(_DEVELOPERS.search(_plain(title)))
 
 
 @lru_cache(maxsize=2048)

@@ -59,7 +59,7 @@ def _read(labels: str) -> Label:
         if not parts or not any(map(str.isalnum, label)) or _REFERENCE.fullmatch(name := parts[1].strip()):
             continue
         flag = "flag-exclamation" if parts[3] else flag
-        is_change |= (label.startswith("[") or name == "Change") and "CHANGE" in name.upper().split("/")
+        is_change |= label.startswith("[") and "CHANGE" in name.upper().split("/")
         role = role_of(name)
         if role is Role.BREAKING:
             flag, role = "flag-breaking", None

@@ -22,7 +22,7 @@ _CONTINUES = re.compile(
     r"|However|To |If you|You |Users|Affected|Example|Note|Thanks to|Action required|Migration|Impact|Before"
     r"|After|Once|As a result|(?<!`)[a-z])"
 )
-_LEADS_IN = re.compile(r":$|\b(?:following|follows|below)\b[^.]*+\.?$")
+_LEADS_IN = re.compile(r":$|^Breaking [\w .]++$|\b(?:following|follows|below)\b[^.]*+\.?$")
 _LINES = frozenset({Shape.HEADING, Shape.PARAGRAPH})
 _STARTS_NEW = frozenset({Role.FEATURE, Role.FIX, Role.DOCUMENTATION, Role.INTERNAL, Role.FURNITURE})
 _IN_DEPENDENCIES = frozenset({Role.FEATURE, Role.CHANGED, Role.REMOVED})
@@ -132,9 +132,8 @@ def _belongs_to(entry: Block, blocks: list[Block], index: int) -> bool:
     if block.shape is not Shape.PARAGRAPH:
         return previous.shape is not Shape.PARAGRAPH or bool(_LEADS_IN.search(previous.text[-300:]))
     continues = block.alert == entry.alert and (previous.text.endswith(":") or _CONTINUES.match(block.text))
-    return bool(continues) and not (
-        block.text.endswith(":") and role_of(block.text) and not is_part(block.text)
-    )
+    starts_anew = role_of(block.text) or (previous.shape is Shape.ITEM and block.text[0].islower())
+    return bool(continues) and not (block.text.endswith(":") and starts_anew and not is_part(block.text))
 
 
 def _labels_split_off(blocks: list[Block]) -> Iterator[Block]:

@@ -15,7 +15,8 @@ from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 _SAID_FOR_IMPORTERS = re.compile(
     r"(?i)\b(?:breaking (?:change )?(?:(?:in|to|for) )?(?:the )?go (?:api|library|types)"
     r"|(?:programs|projects|code|those|anyone) (?:that |who )?import\w* \S+ as a go (?:library|module)"
-    r"|only (?:affects|impacts) (?:\w+ ){0,3}(?:developers|importers|go api|library users))\b"
+    r"|only (?:affects|impacts|breaking for) (?:\w+ ){0,3}"
+    r"(?:developers|importers|go (?:api|packages?)|library users))\b"
 )
 _CODE_SCOPE = re.compile(r"(?i)utils?|pkg|hack|devtools|go (?:api|library|sdk|version)")
 _GO_LIBRARY = re.compile(

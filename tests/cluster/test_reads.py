@@ -6,6 +6,7 @@ import pytest
 
 from hack.testbed.apiproxy import ApiProxy
 from hack.testbed.feeds import config_map
+from hack.testbed.widget import crd, install_crds, instance
 from releasefeed.cluster.client import Cluster, ClusterError, path_of
 from releasefeed.cluster.reads import RecordingCluster, Snapshot
 from releasefeed.controller.refresh import outdated
@@ -56,3 +57,15 @@ def test_many_readers_of_one_thing_cost_one_request(cluster, proxy, namespace):
     assert len(proxy.requests) == 1
     assert list(outdated(cluster, {number: each.fingerprints for number, each in enumerate(readers)})) == []
     assert len(proxy.requests) == 2
+
+
+@pytest.mark.parametrize("expires", [False, True])
+def test_each_page_of_custom_resources_is_asked_for_once(control_plane, namespace, cluster, proxy, expires):
+    definition = crd("Widget", group=f"{namespace}.example")
+    install_crds(control_plane, definition)
+    control_plane.apply(*(instance(definition, namespace, name) for name in "abcde"))
+    if expires:
+        proxy.refuse_once(410, lambda _, path: "continue=" in path)
+    listed = cluster.items(path_of(f"{namespace}.example/v1beta1", "widgets", namespace))
+    assert [each["metadata"]["name"] for each in listed] == list("abcde")
+    assert len(proxy.requests) == (5 if expires else 3)

@@ -17,7 +17,7 @@ def three_cores(monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 3)
 
 
-@pytest.mark.parametrize("count", [0, 1, 130, 2559, 2560, 5000])
+@pytest.mark.parametrize("count", [0, 1, 130, 2560, 16383, 16384, 40000])
 def test_every_item_is_worked_on_once_and_in_order(count):
     items = list(range(count))
     assert [item for batch in in_batches(list, items) for item in batch] == items

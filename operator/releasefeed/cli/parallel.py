@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 _LEAST_ITEMS_A_CORE = 40
 _MOST_CORES = 8
 _LEAST_ITEMS_A_BATCH = 10
+_MOST_ITEMS_A_BATCH = 64
 _MOST_BATCHES = 256  # so that a batch's number is one byte
 
 
@@ -30,8 +31,7 @@ def on_cores(work: Callable[[int, int], Result], most: int) -> list[Result]:
 
 def in_batches(work: Callable[[list[Item]], Result], items: list[Item]) -> list[Result]:
     """The results of `work` on each batch of the items, in order. A core that is free takes the next one."""
-    size = max(_LEAST_ITEMS_A_BATCH, len(items) // _MOST_BATCHES + 1)
-    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    batches = list(_batches(items))
     reading, writing = os.pipe()
     with os.fdopen(writing, "wb") as numbers:
         numbers.write(bytes(range(len(batches))))
@@ -43,6 +43,15 @@ def in_batches(work: Callable[[list[Item]], Result], items: list[Item]) -> list[
         shares = on_cores(take_batches, len(items) // _LEAST_ITEMS_A_CORE)
     results = {number: result for share in shares for number, result in share.items()}
     return [results[number] for number in range(len(batches))]
+
+
+def _batches(items: list[Item]) -> Iterator[list[Item]]:
+    """Long at first, since neighbours have much in common, and short at the end, so that all end together."""
+    least, start = max(_LEAST_ITEMS_A_BATCH, len(items) // _MOST_BATCHES + 1), 0
+    while start < len(items):
+        size = max(least, min((len(items) - start) // _MOST_CORES, _MOST_ITEMS_A_BATCH))
+        yield items[start : start + size]
+        start += size
 
 
 @contextmanager

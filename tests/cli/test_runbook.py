@@ -48,7 +48,7 @@ def test_no_title_stands_twice_and_each_id_comes_with_its_release(plan):
 
 
 def test_a_long_title_is_given_whole_and_once(plan):
-    sentence = f"The controller no longer {'waits and ' * 18}retries"
+    sentence = f"The controller no longer {'waits and ' * 18}retries (i.e. polls)"
     assert " ".join(plan(breaking(f"{sentence}. Expect delays.")).split()).count("no longer waits") == 1
     assert sentence in plan(breaking(f"{sentence}. Expect delays."), output="markdown")
 

@@ -41,7 +41,8 @@ def _once(findings: list[_F]) -> list[_F]:
     """Of two findings with one id, the graver is kept."""
     kept: dict[str, _F] = {}
     for finding in findings:
-        if _gravity(finding) > _gravity(kept.setdefault(finding.id, finding)):
+        known = kept.setdefault(finding.id, finding)
+        if known is not finding and _gravity(finding) > _gravity(known):
             kept[finding.id] = finding
     return list(kept.values())
 

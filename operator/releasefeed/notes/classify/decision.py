@@ -41,6 +41,7 @@ _COLUMNS = {
 _NEEDS_NO_CUE = FLAGGING | {Role.UPGRADE, Role.NOTICE}
 _OUTRANKS_LABELS = {Role.SECURITY, *_COLUMNS} - {Role.CHANGED, Role.FEATURE}
 _NEVER_DEPRECATING = {Role.INTERNAL, Role.FURNITURE, Role.KNOWN_ISSUES}
+_NEVER_INSTRUCTING = {Role.INTERNAL, Role.DOCUMENTATION, Role.UPCOMING}
 _FINAL = {Action.REMOVE, Action.DELETE, Action.CEASE, Action.DEFAULT, Action.REQUIRE, Action.REFUSE}
 
 
@@ -227,8 +228,8 @@ def _with_migration(
             return found._replace(migration=PROCEDURE, timing=_timing(block.text, section))
         if found.breaking:
             text = EntryText("\n".join(each.text for each in block.walk() if each.shape is not Shape.CODE))
-    is_for_later = any(each.has(Mark.WILL, Mark.LAST) and not each.has(Mark.MUST) for each in text.clauses)
-    if role in (Role.INTERNAL, Role.DOCUMENTATION, Role.UPCOMING) or (can_wait and is_for_later):
+    for_later = (each.has(Mark.WILL, Mark.LAST) and not each.has(Mark.MUST) for each in text.clauses)
+    if role in _NEVER_INSTRUCTING or (can_wait and any(for_later)):
         return found
     is_warning = _is_warning(block, role)
     least = (

@@ -148,7 +148,7 @@ def _fragments(words: list[Word]) -> Iterator[tuple[list[Word], list[Word]]]:
             cut, start = [] if is_cut else [_COLON], at
         if is_cut:
             cut, start = [*cut[-1:], word], at + 1
-    if body := [word for word in words[start:] if word.mark is not Mark.STOP]:
+    if body := words[start : len(words) - has(words[-1:], Mark.STOP)]:
         yield cut, body
 
 

@@ -14,9 +14,11 @@ _MOST = 200
 
 def renames_in(text: str) -> list[Rename]:
     found: dict[str, str] = {}
-    for clause in (each for each in clauses_in(text) if not each.negated and each.parse.base != "split"):
-        for old, new in _pairs(_runs(clause)):
-            found.setdefault(old, new)
+    for clause in clauses_in(text):
+        has_two_names = sum(word.is_name for word in clause.words) > 1
+        if has_two_names and not clause.negated and clause.parse.base != "split":
+            for old, new in _pairs(_runs(clause)):
+                found.setdefault(old, new)
     return [Rename(from_=old, to=new) for old, new in found.items() if old and new and old != new][:_MOST]
 
 

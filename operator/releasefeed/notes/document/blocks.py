@@ -24,6 +24,7 @@ _BLOCK_TAG = re.compile(
 )
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _ENTRIES = frozenset({"li", "p", "pre", "tr", "blockquote", "div", *_LEVELS})
+_ONLY_END_TEXT = frozenset({"/p", *(f"/{tag}" for tag in _LEVELS)})
 _ENDS_ROW = frozenset({"tr", "/tr", "table", "/table", *_LEVELS})
 # Ends the HTML of a heading that a picture follows.
 PICTURE = "<picture>"
@@ -94,7 +95,8 @@ def read_blocks(chunks: Iterable[str], meter: Meter) -> list[Block]:
         tags = parts[1::3]
         meter.charge(entries=sum(map(_ENTRIES.__contains__, tags)) + chunk.count(_NEXT_ITEM))
         for tag, attributes, content in zip(tags, parts[2::3], parts[3::3], strict=True):
-            reader.read(tag, attributes, content)
+            if content != "\n" or tag not in _ONLY_END_TEXT or reader.row:
+                reader.read(tag, attributes, content)
     reader.read("/table", "", "")
     return reader.stack[0].blocks
 
@@ -102,7 +104,7 @@ def read_blocks(chunks: Iterable[str], meter: Meter) -> list[Block]:
 class _BlockReader:
     def __init__(self) -> None:
         self.stack = [_Container("", [])]
-        self._row: list[str] = []
+        self.row: list[str] = []
         self._columns: list[str] = []
         self._unused_header = ""
         self._quotes = 0
@@ -110,10 +112,10 @@ class _BlockReader:
 
     def read(self, tag: str, attributes: str, content: str) -> None:
         """Takes a tag and what follows it, up to the next."""
-        if self._row and tag in _ENDS_ROW:
-            self._end_row("\n".join(self._row))
-        if self._row or tag == "tr":
-            return self._row.append(content.replace(_NEXT_ITEM, "\n"))
+        if self.row and tag in _ENDS_ROW:
+            self._end_row("\n".join(self.row))
+        if self.row or tag == "tr":
+            return self.row.append(content.replace(_NEXT_ITEM, "\n"))
         if tag == "li":
             return self._items(content.split(_NEXT_ITEM))
         content, has_items, items = content.partition(_NEXT_ITEM)
@@ -161,8 +163,8 @@ class _BlockReader:
 
     def _open(self, tag: str, attributes: str, top: _Container) -> None:
         self._quotes += tag == "blockquote"
-        first = max(int(match[1]), 1) if (match := _START.search(attributes)) else 1
-        alert = self._quotes if WARNING.search(attributes) else top.alert
+        first = max(int(match[1]), 1) if (match := attributes and _START.search(attributes)) else 1
+        alert = self._quotes if attributes and WARNING.search(attributes) else top.alert
         self.stack.append(_Container(tag, top.blocks, alert, first if tag == "ol" else 0))
         if len(self.stack) > NESTING_LEVELS and sum(c.tag != "li" for c in self.stack) > NESTING_LEVELS + 1:
             raise too_large(TOO_DEEP)
@@ -197,7 +199,7 @@ class _BlockReader:
             self.stack[0].blocks.append(Block(Shape.HEADING, content, text, number=level))
 
     def _end_row(self, html: str) -> None:
-        self._row, top = [], self.stack[-1]
+        self.row, top = [], self.stack[-1]
         cells = [inline.words(cell) for cell in _CELL.split(html)[1:]]
         if "<th" in html and "<td" not in html:
             self._columns, self._unused_header = [cell.lower() for cell in cells], " ".join(_CELL.split(html))

@@ -39,6 +39,7 @@ from releasefeed.notes.extract.steps import ABOUT_UPGRADING, is_procedure, is_st
 
 UNREAD_SECTION = "unread-section"
 _MUST_BE_ACCOUNTED_FOR = frozenset({Role.BREAKING, Role.MIXED, Role.REMOVED})
+_NO_ORDINARY_CHANGES = FLAGGING | {Role.FURNITURE}
 _OF_A_TABLE = frozenset({Role.FEATURE, Role.CHANGED, Role.REMOVED, Role.GENERAL})
 # Under each of these sections, the titles that only sort its entries.
 _ONLY_SORT = {
@@ -94,27 +95,24 @@ class Entries:
     def _visit_all(self, blocks: list[Block], place: Position, title: str) -> None:
         if Role.UPGRADE in (place.role, role_of(title)):
             blocks = with_procedures(blocks, title)
-        lists = place.role in FLAGGING and any(b.shape in (Shape.ITEM, Shape.HEADING) for b in blocks)
-        in_table = place.role is Role.DEPENDENCIES
-        item, keeps_others = Shape.ITEM, place.role is not Role.FURNITURE
+        role, item = place.role, Shape.ITEM
+        lists = role in FLAGGING and any(b.shape in (item, Shape.HEADING) for b in blocks)
+        in_table, are_special = role is Role.DEPENDENCIES, role in _NO_ORDINARY_CHANGES
         for count, block in enumerate(blocks, 1):
             if not count % 256:
                 self._meter.charge()
             is_line = not block.children and len(block.html) < LONGEST_REMEMBERED
+            is_plain = (
+                is_line and block.shape is item and not (are_special or block.alert or '="#' in block.html)
+            )
             if in_table and is_line and (line := from_table(block.text, place.sub_role)):
                 self.dependencies[id(block)] = line
-            elif (
-                block.shape is item
-                and is_line
-                and keeps_others
-                and not (block.alert or '="#' in block.html)
-                and _is_ordinary(block.text, block.number, place)
-            ):
+            elif is_plain and _is_ordinary(block.text, block.number, place):
                 self.others.append(Entry(block, place))
-            elif lists and not block.children and boilerplate.introduces(block):
-                self._announcements.append(Entry(block, place))
             elif block.shape is Shape.HEADING:
                 self._heading(block, place, blocks)
+            elif lists and not block.children and boilerplate.introduces(block):
+                self._announcements.append(Entry(block, place))
             elif block.shape is not Shape.CODE:
                 self._entry(block, place)
 
@@ -135,9 +133,7 @@ class Entries:
 
     def _accounted_for(self, place: Position) -> int:
         announced = self._announcements if place.role is Role.BREAKING else []
-        return len(self.dependencies) + sum(
-            map(len, (self.findings, self.others, self.placeholders, announced))
-        )
+        return sum(map(len, (self.dependencies, self.findings, self.others, self.placeholders, announced)))
 
     def _heading(self, heading: Block, place: Position, peers: list[Block]) -> None:
         self._meter.charge()
@@ -216,10 +212,11 @@ _remembered = lru_cache(maxsize=2048)(judge)
 def _is_ordinary(text: str, number: int, place: Position) -> bool:
     """True for a one-line item that is a change and no finding, as nine entries in ten are."""
     line = Block(Shape.ITEM, "", text, number=number)
-    is_special = place.role in FLAGGING or is_bare_flag(text) or boilerplate.kind_of(line, place.role)
+    is_special = is_bare_flag(text) or boilerplate.kind_of(line, place.role)
     return not (is_special or judge(line, place))
 
 
+@lru_cache(maxsize=1024)
 def _under(role: Role, title: str, place: Position) -> Position:
     outer = place.role
     if outer is Role.DEPENDENCIES and role in _OF_A_TABLE:

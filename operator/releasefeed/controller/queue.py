@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 
-_SHORT_JOBS = 3
+_SHORT_JOBS = 5
 _SHORT_SECONDS = 1.5
 _MOST_JOBS = 16
 _STUCK_SECONDS = 3600

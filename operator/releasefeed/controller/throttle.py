@@ -25,6 +25,8 @@ class _SizeClass:
 _SIZE_CLASSES = (  # the largest first
     _SizeClass(4 * MIB, threading.Semaphore(1), 120),
     _SizeClass(1 * MIB, threading.Semaphore(2), 15),
+    # Threads that parse at once only take turns at a third more CPU, and then all write at once.
+    _SizeClass(16 * 1024, threading.Semaphore(1), 1),
 )
 
 

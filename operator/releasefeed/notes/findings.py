@@ -135,7 +135,8 @@ def _lines(blocks: list[Block], depth: int) -> Iterator[str]:
 
 def _start_at(sentence: str, finding: Finding) -> None:
     """Where most of an entry is about something else, the finding starts at its own sentence."""
-    if 2 * (start := finding.description.find(sentence)) > len(finding.description):
+    start = finding.description.find(sentence)
+    if 2 * start > len(finding.description) and sentence.count(" ") > 2:
         finding.title, finding.description = identity.title_of(sentence), finding.description[start:]
 
 

@@ -89,10 +89,10 @@ def _ceased(parse: Parse, marks: Marks) -> Action:
     said = parse.said
     if parse.base.endswith("effect"):
         return Action.IGNORE
-    if said in _UNWELCOME or Mark.MUST in marks:
-        return Action.RELAX
     if Mark.BY_DEFAULT in marks or said is Action.DEFAULT:
         return Action.DEFAULT
+    if said in _UNWELCOME or Mark.MUST in marks:
+        return Action.RELAX
     if Mark.WILL in marks and marks.isdisjoint({Mark.NO_LONGER, Mark.NOW, Mark.VERSION_NUMBER, Mark.LATER}):
         return Action.DIFFER
     if Mark.CAN in marks or Action.PROVIDE in ([said] if said else [word.verb for word in parse.rest[:2]]):
@@ -155,7 +155,8 @@ def _is_predicate(parse: Parse, words: list[Word], at: int) -> bool:
     if said is Action.ADD:
         return word.verb is Action.REQUIRE and has(words[at - 1 : at], Mark.NEW)
     is_of_a_setting = word.verb is Action.REQUIRE and has(words[at - 1 : at], Mark.ARTICLE, Mark.NAME)
-    return said in (None, Action.CHOOSE, Action.CHANGE) and bool(ends or is_of_a_setting)
+    is_so_called = word.verb is Action.DEPRECATE and at > 0 and words[at - 1].text == "as" and said in _PLAIN
+    return (is_so_called or said in (None, Action.CHOOSE, Action.CHANGE)) and bool(ends or is_of_a_setting)
 
 
 def _sets_a_default(parse: Parse, marks: Marks) -> bool:

@@ -249,6 +249,10 @@ def _with_migration(
             and found.breaking == Action.REQUIRE
         )
     ]
+    if role is Role.FEATURE and not (
+        found.declared or text.has(Mark.YOU, Mark.YOUR, Mark.OLD_BEHAVIOR, Mark.INSTEAD)
+    ):
+        told = [each for each in told if each.force is Force.TIED_TO_UPGRADE]
     if not told:
         is_guide = role is Role.UPGRADE and block.text.startswith("http") and " " not in block.text
         return found._replace(migration="guide-link") if is_guide else found

@@ -89,6 +89,7 @@ class EntryText:
             )
         )
         is_unseen = is_code or table.is_of_tooling(clause) or clause.has(Mark.NEEDLESS)
+        is_unseen = is_unseen and not clause.has(Mark.HAVE)
         return (is_bump or is_unseen) and clause.thing not in table.SETTINGS
 
 
@@ -162,4 +163,5 @@ def _announces_a_break(clause: Clause) -> bool:
     if Mark.LATER in clause.sentence_marks or clause.has(Mark.VERSION_NUMBER):
         return clause.action is not Action.CHANGE or not clause.has(Mark.MAY)
     is_plain = clause.link is Link.MAIN and clause.has(Mark.WILL) and not has(clause.parse.rest, Mark.FROM)
+    is_plain = is_plain and (clause.parse.is_passive or clause.thing is Thing.SUPPORT)
     return is_plain and table.certainty(clause) > 1

@@ -29,3 +29,11 @@ def test_a_large_source_waits_for_another_and_smaller_ones_do_not():
                 assert pool.submit(read_whole, source_of(size)).result(10) == size
             assert not wait([second], 0.2).done
         assert second.result(10) == 5 * MIB
+
+
+def test_an_ordinary_source_lets_another_go_first_and_does_not_wait_for_its_end():
+    with ThreadPoolExecutor() as pool, source_of(100_000) as first:
+        size_read(first)
+        second = pool.submit(read_whole, source_of(100_000))
+        assert not wait([second], 0.2).done
+        assert second.result(10) == 100_000

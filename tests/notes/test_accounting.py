@@ -292,3 +292,8 @@ def test_a_deprecation_at_the_end_of_a_long_entry_starts_at_its_sentence():
         "The zone field is deprecated",
         "The `zone` field is deprecated.",
     )
+
+
+def test_a_warning_box_among_features_still_instructs():
+    release = read("## Features\n\n- Add zones\n\n> [!WARNING]\n> Restart the agents.\n")
+    assert [each.title for each in release.migrations] == ["Restart the agents"]

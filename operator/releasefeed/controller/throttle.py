@@ -25,7 +25,7 @@ class _SizeClass:
 _SIZE_CLASSES = (  # the largest first
     _SizeClass(4 * MIB, threading.Semaphore(1), 120),
     _SizeClass(1 * MIB, threading.Semaphore(2), 15),
-    # Threads that parse at once only take turns at a third more CPU, and then all write at once.
+    # Parsing in several threads takes a third more CPU, and leaves the API server idle until they all write.
     _SizeClass(16 * 1024, threading.Semaphore(1), 1),
 )
 

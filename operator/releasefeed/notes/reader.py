@@ -17,7 +17,7 @@ from typing import NamedTuple
 from releasefeed.api.limits import NOTES_BYTES
 from releasefeed.api.release import NotesState, Release
 from releasefeed.api.versions import Version, version_of
-from releasefeed.notes.classify.decision import Position
+from releasefeed.notes.classify.classification import Position
 from releasefeed.notes.document import boilerplate, dates, inline, outline, releases
 from releasefeed.notes.document.blocks import Shape, read_blocks
 from releasefeed.notes.document.budget import Budget, Meter

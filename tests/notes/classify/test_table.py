@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from releasefeed.notes.classify import clauses, cues, decision, flagging, lexicon, table, words
-from releasefeed.notes.classify.decision import Position, judge
+from releasefeed.notes.classify import clauses, cues, flagging, lexicon, table, words
+from releasefeed.notes.classify.classification import Position
+from releasefeed.notes.classify.decision import judge
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.headings import Role, role_of
 
@@ -135,7 +136,7 @@ def test_every_phrase_is_read_as_one_word():
 def test_the_cues_change_no_answer(monkeypatch, role):
     placed = [(text, role or own) for text, own in ENTRIES]
     before = [verdict(*entry) for entry in placed]
-    monkeypatch.setattr(decision, "has_cue", lambda *_: True)
+    monkeypatch.setattr(cues, "has_cue", lambda *_: True)
     assert [entry for entry, found in zip(placed, before, strict=True) if verdict(*entry) != found] == []
 
 

@@ -3,8 +3,9 @@
 import re
 from enum import StrEnum
 
-from releasefeed.notes.classify.grammar import PREPOSITIONS, Link, Parse, has, head_of
+from releasefeed.notes.classify.grammar import Link, Parse
 from releasefeed.notes.classify.lexicon import Action, Form, Mark, Thing, Word
+from releasefeed.notes.classify.verbs import PREPOSITIONS, has, head_of
 
 Marks = set[Mark | None]
 # NOW is what this release does: "Remove", "has been removed", "now needs". STANDING is how things are, which

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from releasefeed.notes.classify import sentences
 from releasefeed.notes.classify.actions import Marks, Tense, action_of, tense_of
-from releasefeed.notes.classify.grammar import LEADS_TO_TARGET, PREPOSITIONS, Link, Parse, has, head_of, parse
+from releasefeed.notes.classify.grammar import Link, Parse, parse
 from releasefeed.notes.classify.lexicon import Mark, Thing, Word
+from releasefeed.notes.classify.verbs import LEADS_TO_TARGET, PREPOSITIONS, has, head_of
 from releasefeed.notes.classify.words import words_of
 
 __all__ = ["Clause", "Link", "Mood", "Name", "Slot", "Tense", "clauses_in", "clauses_of"]

@@ -1,33 +1,17 @@
 """Judges one entry, from its place in the outline, its flags and its clauses."""
 
-from typing import NamedTuple
-
-from releasefeed.api.finding import Timing
+from releasefeed.notes.classify import cues
+from releasefeed.notes.classify.classification import UPGRADE_NOTE, Classification, Position
 from releasefeed.notes.classify.clauses import Clause, Mood, Tense
-from releasefeed.notes.classify.cues import has_cue
 from releasefeed.notes.classify.entry import EntryText, offers
-from releasefeed.notes.classify.flagging import flag_of, is_flagged
-from releasefeed.notes.classify.instructions import Force, instruction_in, is_step, timing_in
+from releasefeed.notes.classify.flagging import flag_of
+from releasefeed.notes.classify.instructions import Force, instruction_in, is_step
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing
+from releasefeed.notes.classify.migrations import is_warning, with_migration
 from releasefeed.notes.classify.table import Column, certainty, concerns_users, is_asserted
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.headings import FLAGGING, Role, role_of
-from releasefeed.notes.extract.steps import ABOUT_UPGRADING, is_procedure, procedure_in
 
-__all__ = [
-    "PROCEDURE",
-    "Classification",
-    "Position",
-    "instructs",
-    "is_flagged",
-    "judge",
-    "reads_as_one",
-    "states_a_change",
-]
-
-PROCEDURE = "numbered-steps"
-# A rule for entries of their own, which the details below one are not.
-_UPGRADE_NOTE = "upgrade-note"
 _DEPRECATION_SECTION = "deprecation-section"
 # Any other section is read as GENERAL. None: nothing in it is inferred to break.
 _COLUMNS = {
@@ -41,56 +25,7 @@ _COLUMNS = {
 _NEEDS_NO_CUE = FLAGGING | {Role.UPGRADE, Role.NOTICE}
 _OUTRANKS_LABELS = {Role.SECURITY, *_COLUMNS} - {Role.CHANGED, Role.FEATURE}
 _NEVER_DEPRECATING = {Role.INTERNAL, Role.FURNITURE, Role.KNOWN_ISSUES}
-_NEVER_INSTRUCTING = {Role.INTERNAL, Role.DOCUMENTATION, Role.UPCOMING}
 _FINAL = {Action.REMOVE, Action.DELETE, Action.CEASE, Action.DEFAULT, Action.REQUIRE, Action.REFUSE}
-
-
-class Position(NamedTuple):
-    """What governs an entry."""
-
-    role: Role = Role.GENERAL
-    # In a dependency table: Added, Changed or Removed.
-    sub_role: Role | None = None
-    component: str = ""
-    # The title that gave the role.
-    section: str = ""
-    developers: bool = False
-    # The text of the entry that this one is a child of, and what was found in that already.
-    parent: str = ""
-    taken: frozenset[str] = frozenset()
-
-    def below(self, block: Block, verdict: "Classification | None") -> "Position":
-        role, taken = self.role, self.taken | {_UPGRADE_NOTE}
-        if verdict:
-            taken |= {kind for kind in ("breaking", "deprecation", "migration") if getattr(verdict, kind)}
-            if verdict.breaking:
-                taken |= {"migration"}
-            elif verdict.deprecation:
-                role, taken = Role.FIX, taken | {"migration"}
-        label = block.label
-        if role in FLAGGING:
-            role = Role.GENERAL
-        elif label.role in (Role.INTERNAL, Role.DOCUMENTATION, Role.FIX):
-            role = label.role
-        return self._replace(role=role, parent=block.text[:500], taken=taken)
-
-
-class Classification(NamedTuple):
-    """The name of the rule behind each finding, or nothing."""
-
-    breaking: str = ""
-    deprecation: str = ""
-    migration: str = ""
-    # Whether the notes flag the breaking change themselves.
-    declared: bool = False
-    # The sentence that a break was inferred from.
-    evidence: str = ""
-    # The sentence that deprecates, and the one that tells users what to do.
-    notice: str = ""
-    instruction: str = ""
-    # False where the notes only offer or recommend what they tell users to do.
-    required: bool = True
-    timing: Timing = Timing.BEFORE
 
 
 def states_a_change(title: str) -> bool:
@@ -119,7 +54,7 @@ def judge(block: Block, place: Position) -> Classification | None:
     if block.children and any(not c.children and role_of(c.text) is Role.BREAKING for c in block.children):
         flag = "flag-breaking"
     is_ordinary = not (flag or block.children or block.alert or label.is_change or role in _NEEDS_NO_CUE)
-    if is_ordinary and not has_cue(prose, _COLUMNS.get(role, Column.GENERAL)):
+    if is_ordinary and not cues.has_cue(prose, _COLUMNS.get(role, Column.GENERAL)):
         return None
     text = EntryText(prose)
     deprecation, notice = _deprecation(text, role)
@@ -127,7 +62,7 @@ def judge(block: Block, place: Position) -> Classification | None:
     if deprecation and not (found.breaking and deprecation == _DEPRECATION_SECTION):
         found = found._replace(deprecation=deprecation, notice=notice)
     if "migration" not in place.taken:
-        found = _with_migration(found, block, text, role, place.section)
+        found = with_migration(found, block, text, role, place.section)
     if "breaking" in place.taken or found.breaking in place.taken:
         found = found._replace(breaking="")
     is_in_its_text = (
@@ -146,10 +81,6 @@ def _outranks(label: Role, section: Role) -> bool:
     if section in FLAGGING:
         return section is Role.REMOVED and label is Role.INTERNAL
     return section not in _OUTRANKS_LABELS or label in FLAGGING
-
-
-def _is_warning(block: Block, role: Role) -> bool:
-    return bool(block.alert) or Role.NOTICE in (role, block.label.role)
 
 
 def _deprecation(text: EntryText, role: Role) -> tuple[str, str]:
@@ -188,12 +119,12 @@ def _break(block: Block, text: EntryText, role: Role, flag: str, deprecation: st
         is_removed = role is Role.REMOVED
         return Classification("removed-section" if is_removed else "change-tag", declared=is_removed)
     if found:
-        declared = role in (Role.MIXED, Role.REMOVED) or (_is_warning(block, role) and not deprecation)
+        declared = role in (Role.MIXED, Role.REMOVED) or (is_warning(block, role) and not deprecation)
         return Classification(str(found[0].action), declared=declared, evidence=found[0].sentence)
     if is_box and text.mentions(Action.DISRUPT, *(() if deprecation else (Action.REMOVE, Action.DELETE))):
         return Classification("warning", declared=True)
     is_note = role is Role.UPGRADE and not deprecation and _is_upgrade_note(block, text)
-    return Classification(_UPGRADE_NOTE if is_note else "")
+    return Classification(UPGRADE_NOTE if is_note else "")
 
 
 def _is_final(clause: Clause) -> bool:
@@ -212,71 +143,3 @@ def _is_upgrade_note(block: Block, text: EntryText) -> bool:
     denies = any(each.words[0].mark is Mark.NOT or each.action is Action.RELAX for each in text.clauses)
     reassures = denies or text.has(Mark.STILL) or "fix" in bases or "see" in bases[:2]
     return not (reassures or any(map(offers, text.first)))
-
-
-def _with_migration(
-    found: Classification, block: Block, text: EntryText, role: Role, section: str
-) -> Classification:
-    expected = bool(found.breaking) or role is Role.UPGRADE
-    # A deprecation's advice can wait, unless it is tied to this upgrade.
-    can_wait = bool(found.deprecation and not found.breaking) and not (
-        expected and text.has(Mark.MUST, Mark.SHOULD)
-    )
-    if block.children and not can_wait:
-        is_about_upgrading = block.shape is not Shape.ITEM and ABOUT_UPGRADING.search(block.text)
-        if procedure_in(block) if expected else is_about_upgrading and is_procedure(block.children):
-            return found._replace(migration=PROCEDURE, timing=_timing(block.text, section))
-        if found.breaking:
-            text = EntryText("\n".join(each.text for each in block.walk() if each.shape is not Shape.CODE))
-    for_later = (each.has(Mark.WILL, Mark.LAST) and not each.has(Mark.MUST) for each in text.clauses)
-    if role in _NEVER_INSTRUCTING or (can_wait and any(for_later)):
-        return found
-    is_warning = _is_warning(block, role)
-    least = (
-        Force.TIED_TO_UPGRADE if can_wait else Force.IMPLIED if expected or is_warning else Force.ADDRESSED
-    )
-    is_for_users = (
-        role is Role.UPGRADE or block.alert or "required" in block.text[: block.label.length].lower()
-    )
-    told = [
-        each
-        for each in text.instructions(has_title=not is_for_users)
-        if each.force >= least
-        and not (
-            each.is_requirement
-            and each.sentence == found.evidence
-            and not found.declared
-            and found.breaking == Action.REQUIRE
-        )
-    ]
-    if role is Role.FEATURE and not (
-        found.declared or text.has(Mark.YOU, Mark.YOUR, Mark.OLD_BEHAVIOR, Mark.INSTEAD)
-    ):
-        told = [each for each in told if each.force is Force.TIED_TO_UPGRADE]
-    if not told:
-        is_guide = role is Role.UPGRADE and block.text.startswith("http") and " " not in block.text
-        return found._replace(migration="guide-link") if is_guide else found
-    first = max(told, key=lambda each: each.force)
-    found = found._replace(
-        migration=f"instruction-{first.force.name.lower().replace('_', '-')}",
-        instruction=first.sentence,
-        required=any(each.required for each in told),
-        timing=_timing("\n".join(each.sentence for each in told), section),
-    )
-    if found.breaking or found.deprecation:
-        return found
-    if is_warning:
-        return found._replace(breaking="warning", declared=True)
-    # Weak wording is enough beside an instruction.
-    weak = text.breaking(Column.UPGRADE if found.required else Column.CHANGED)
-    if clause := next((each for each in weak if each.sentence != first.sentence), None):
-        return found._replace(breaking=str(clause.action), evidence=clause.sentence)
-    return (
-        found._replace(breaking="old-behavior")
-        if text.sentences[1:] and text.has(Mark.OLD_BEHAVIOR)
-        else found
-    )
-
-
-def _timing(instructions: str, section: str) -> Timing:
-    return timing_in(instructions) or timing_in(section) or Timing.BEFORE

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from releasefeed.notes.classify import sentences, table
 from releasefeed.notes.classify.actions import ANNOUNCED
 from releasefeed.notes.classify.clauses import Clause, Link, Mood, Tense, clauses_of
-from releasefeed.notes.classify.grammar import has, head_of
 from releasefeed.notes.classify.instructions import Force, Instruction, force_of, instruction_in
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 from releasefeed.notes.classify.table import Column
+from releasefeed.notes.classify.verbs import has, head_of
 
 # A title with one of these leaves behind what is deprecated, and deprecates nothing.
 _LEAVING = frozenset({Action.REPLACE, Action.MOVE, Action.ADJUST, Action.SWAP, Action.CHOOSE})
@@ -16,6 +16,7 @@ _LEAVING = frozenset({Action.REPLACE, Action.MOVE, Action.ADJUST, Action.SWAP, A
 
 class EntryText:
     def __init__(self, text: str) -> None:
+        self.source = text
         self.sentences = [clauses for each in sentences.split(text) if (clauses := clauses_of(each))]
         self.clauses = [clause for sentence in self.sentences for clause in sentence]
         self.first = self.sentences[0] if self.sentences else []

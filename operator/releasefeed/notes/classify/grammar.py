@@ -9,20 +9,27 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 from releasefeed.notes.classify.lexicon import Action, Form, Mark, Thing, Word
+from releasefeed.notes.classify.verbs import (
+    ADVERBS,
+    AUXILIARIES,
+    DUTIES,
+    HELPERS,
+    MODALS,
+    OF_NEWS,
+    PREPOSITIONS,
+    can_follow,
+    has,
+    head_of,
+    is_helper,
+    only_helps,
+    starts_an_order,
+    verb_group,
+)
 from releasefeed.notes.classify.words import BRACKETS
 
 # How a clause hangs in its sentence. An aside is in brackets, or follows ", which".
 Link = StrEnum("Link", "MAIN ASIDE CONDITION REASON RELATIVE PURPOSE")
 
-AROUND_UPGRADE = frozenset({Mark.BEFORE_UPGRADE, Mark.AFTER_UPGRADE, Mark.AT_UPGRADE})
-LEADS_TO_TARGET = frozenset({Mark.TO, Mark.WITH, Mark.SUCCESSOR, Mark.ARROW})
-PREPOSITIONS = LEADS_TO_TARGET | {Mark.PREPOSITION, Mark.FROM, Mark.CONTRAST, Mark.BECAUSE, Mark.IF}
-_DUTIES = frozenset({Mark.MUST, Mark.SHOULD, Mark.PLEASE})
-_MODALS = _DUTIES | {Mark.WILL, Mark.MAY, Mark.CAN, Mark.ADVISED}
-_AUXILIARIES = _MODALS | {Mark.BE, Mark.WAS, Mark.HAVE, Mark.DO}
-_ADVERBS = AROUND_UPGRADE | {Mark.ADVERB, Mark.NOT, Mark.NO_LONGER, Mark.NOW, Mark.EARLIER, Mark.LATER}
-_ADVERBS |= {Mark.ONLY, Mark.STILL, Mark.MANUALLY, Mark.INSTEAD, Mark.AS_INTENDED, Mark.AT_RUN_TIME}
-_HELPERS = _AUXILIARIES | _ADVERBS
 _CUTS: dict[Mark | None, Link] = {
     **dict.fromkeys((Mark.STOP, Mark.SO, Mark.COMMA, Mark.AND), Link.MAIN),
     Mark.IF: Link.CONDITION,
@@ -30,45 +37,26 @@ _CUTS: dict[Mark | None, Link] = {
     Mark.WHICH: Link.RELATIVE,
     Mark.TO: Link.PURPOSE,
 }
-_LEADING = PREPOSITIONS | _ADVERBS | {Mark.BY_DEFAULT}
-_NOT_BARE = PREPOSITIONS | _MODALS | {Mark.YOUR, Mark.PRONOUN}
-# "Bundle", "watch", "log", "backup".
-_OFTEN_NOUNS = frozenset({Action.PROVIDE, Action.BEHAVE, Action.FAULT, Action.OTHER})
-_OF_NEWS = (Mark.NOW, Mark.NO_LONGER, Mark.HAVE, Mark.WILL)
-_ENDING_A_NOUN = frozenset({None, Mark.NAME, Mark.VERSION_NUMBER, Mark.OLD_BEHAVIOR, Mark.PRONOUN})
+_LEADING = PREPOSITIONS | ADVERBS | {Mark.BY_DEFAULT}
+_NOT_BARE = PREPOSITIONS | MODALS | {Mark.YOUR, Mark.PRONOUN}
 _NOW, _BY, _COLON = Word("now", mark=Mark.NOW), Word("by", mark=Mark.WITH), Word(":", mark=Mark.STOP)
-
-
-def has(words: list[Word], *marks: Mark) -> bool:
-    for word in words:  # noqa: SIM110 (a generator doubles the cost of the reader's commonest call)
-        if word.mark in marks:
-            return True
-    return False
-
-
-def head_of(words: list[Word]) -> list[Word]:
-    """The words before the first preposition."""
-    for at, word in enumerate(words):
-        if word.mark in PREPOSITIONS:
-            return words[:at]
-    return words
 
 
 class Parse:
     def __init__(self, link: Link, words: list[Word], start: int | None = None) -> None:
         """The verb, or the first of its helpers, is at `start`. With none, all the words are the subject."""
         start = end = len(words) if start is None else start
-        while end < len(words) and (words[end].mark in _HELPERS or _only_helps(words[end : end + 2])):
+        while end < len(words) and (words[end].mark in HELPERS or only_helps(words[end : end + 2])):
             end += 1
         # The helpers are the auxiliaries and adverbs before the verb.
         self.link, self.subject, self.helpers, self.rest = link, words[:start], words[start:end], words[end:]
-        self.verb = verb = self.rest.pop(0) if self.rest and _can_follow(self.helpers, self.rest[0]) else None
+        self.verb = verb = self.rest.pop(0) if self.rest and can_follow(self.helpers, self.rest[0]) else None
         # The verb's own action. None where there is no verb but "is" or "has".
         self.said = verb.verb or Action.OTHER if verb else None
         self.form, self.base = (verb.form, verb.base) if verb else (None, "")
         # What stands before the subject: "In v3,".
         self.lead: list[Word] = []
-        if verb and words[0].mark is Mark.PREPOSITION and _is_order(words, start):
+        if verb and words[0].mark is Mark.PREPOSITION and starts_an_order(words, start):
             self.lead, self.subject = self.subject, []
 
     @property
@@ -100,26 +88,6 @@ class Parse:
         if self.is_passive:
             return self.subject + self.rest
         return [*self.rest, _BY, *[w for w in self.subject if w.thing is not Thing.PART or w.is_name]]
-
-
-def _is_order(words: list[Word], at: int) -> bool:
-    """An order needs no comma before it: "to keep it set `a`"."""
-    word = words[at]
-    is_verb = word.task and word.form is Form.BASE and not word.thing
-    follows_a_noun = is_verb and at > 0 and words[at - 1].mark in _ENDING_A_NOUN
-    return bool(follows_a_noun) and has(words[at + 1 : at + 2], Mark.NAME, Mark.ARTICLE, Mark.YOUR)
-
-
-def _only_helps(pair: list[Word]) -> bool:
-    """ "Stop serving" and "start deprecating" are about their second verb."""
-    return pair[0].base in ("stop", "start", "begin") and len(pair) > 1 and "ing " in f"{pair[1].text} "
-
-
-def _can_follow(helpers: list[Word], word: Word) -> bool:
-    if has(helpers, Mark.BE, Mark.WAS, Mark.HAVE):
-        is_participle = word.mark is None and word.text.endswith(("ed", "ing"))
-        return is_participle or (word.form not in (None, Form.EVENT) and not word.thing)
-    return word.form is not Form.EVENT and bool(word.verb or word.mark is None)
 
 
 def parse(words: list[Word]) -> list[Parse]:
@@ -156,14 +124,14 @@ def _cuts(word: Word, after: Word) -> bool:
     if word.mark is Mark.TO:
         return (after.form is Form.BASE and after.thing is not Thing.FORM) or after.mark is Mark.NO_LONGER
     is_a_time = word.base in ("before", "after", "since", "until")
-    return not is_a_time or (after.mark is not Mark.VERSION_NUMBER and after.mark not in _AUXILIARIES)
+    return not is_a_time or (after.mark is not Mark.VERSION_NUMBER and after.mark not in AUXILIARIES)
 
 
 def _ends_a_label(before: list[Word], word: Word) -> bool:
     """Whatever stands before a verb with a capital letter is a label: "WID-12 Remove the flag"."""
     if not word.text.istitle() or word.thing or word.form is Form.EVENT:
         return False
-    return not any(each.verb or each.mark in _AUXILIARIES or each.mark is Mark.ARTICLE for each in before)
+    return not any(each.verb or each.mark in AUXILIARIES or each.mark is Mark.ARTICLE for each in before)
 
 
 def _clauses(words: list[Word], top: Link) -> list[Parse]:
@@ -177,7 +145,7 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
             waiting, last = [], None
         # "The old and unset values are gone" has no order to unset.
         is_subject = waiting and has(cut, Mark.AND) and has(waiting[:1], Mark.ARTICLE) and has(body, Mark.BE)
-        at = _verb_group(body, cut[-1].mark, may_lead=not is_subject)
+        at = verb_group(body, cut[-1].mark, may_lead=not is_subject)
         if at is None:
             joins = last.rest if last and not waiting and not has(body[:1], Mark.YOU) else waiting
             joins += [word for word in cut if word.mark is not Mark.STOP] + body
@@ -217,7 +185,7 @@ def _clauses(words: list[Word], top: Link) -> list[Parse]:
 
 def _ended(waiting: list[Word], last: Parse | None, top: Link) -> list[Parse]:
     """A subject that still has no verb takes the last one: "The path where it writes has changed"."""
-    if waiting and last and last.link is not top and has(last.helpers, *_OF_NEWS):
+    if waiting and last and last.link is not top and has(last.helpers, *OF_NEWS):
         last.link, last.subject = top, waiting
         return []
     return [Parse(top, waiting)] if waiting else []
@@ -250,84 +218,14 @@ def _tells_how(last: Parse, cut: list[Word]) -> bool:
     return is_bare and (cut[-1].mark is Mark.TO or cut[-1].text.startswith("the way"))
 
 
-def _verb_group(body: list[Word], opener: Mark | None, *, may_lead: bool) -> int | None:
-    """Where the verb, or the first of its helpers, stands."""
-    start = 0
-    while body[start].mark in _ADVERBS and start + 1 < len(body):
-        start += 1
-    first, second = body[start], body[start + 1 : start + 2]
-    leads = may_lead and first.form is not None and _can_lead(first, second, opener)
-    leads = leads and not (has(second, *PREPOSITIONS) and any(word.text == "requires" for word in body))
-    if first.mark in _AUXILIARIES or (leads and _is_a_title(body[start:], opener)):
-        return 0
-    later, has_lead = range(start + 1, len(body)), first.mark is Mark.PREPOSITION
-    helpers = (at for at in later if _is_helper(body, at) or (has_lead and _is_order(body, at)))
-    finite = (
-        at for at in later if body[at].form and _is_finite(body[at], body[at - 1], body[at + 1 : at + 2])
-    )
-    at = next(helpers, None) or next(finite, None)
-    # In "Removed flags named `a`" the first word is the verb, and in "Deprecated flags removed" the last.
-    if at is None or (leads and first.form is Form.PAST and body[at].verb not in (None, Action.REMOVE)):
-        return 0 if leads else None
-    while at > start + 1 and body[at - 1].mark in _ADVERBS:
-        at -= 1
-    return at
-
-
-def _is_a_title(body: list[Word], opener: Mark | None) -> bool:
-    """Whether its first word is the verb, whatever follows."""
-    first = body[0]
-    if has(body[1:2], Mark.ARTICLE) and first.form is not Form.GERUND:
-        return True
-    is_subject = first.verb in _OFTEN_NOUNS and opener is Mark.STOP and has(body[:-1], *_OF_NEWS)
-    return not (first.thing or is_subject) and (
-        first.form is Form.BASE or first.verb in (Action.FIX, Action.ADD)
-    )
-
-
-def _is_helper(body: list[Word], at: int) -> bool:
-    mark = body[at].mark
-    if mark in _AUXILIARIES:
-        return not (at and body[at - 1].mark is Mark.TO)
-    return mark in _OF_NEWS and at + 1 < len(body)
-
-
-def _can_lead(first: Word, second: list[Word], opener: Mark | None) -> bool:
-    """Whether a fragment's first word may be its verb: not in "support for" or "and deprecated APIs"."""
-    if first.form is Form.EVENT or opener is Mark.BECAUSE:
-        return False
-    if first.form is Form.STATE and first.verb in (Action.FAULT, Action.PROVIDE):
-        return False
-    if first.mark is Mark.OLD:
-        return opener is Mark.STOP or not second or second[0].mark is not None
-    if first.verb is Action.DEFAULT:
-        return has(second, Mark.TO, Mark.ARTICLE, Mark.NAME, Mark.PRONOUN)
-    if first.thing or (first.form is Form.THIRD_PERSON and opener is Mark.STOP):
-        return bool(head_of(second))
-    return opener is not Mark.IF or first.form in (Form.GERUND, Form.PAST)
-
-
-def _is_finite(word: Word, before: Word, following: list[Word]) -> bool:
-    """Whether a word with no helper is the verb. Not in "API changes" or "skip deprecated images"."""
-    if word.form is Form.EVENT or before.mark in PREPOSITIONS or before.mark is Mark.ARTICLE:
-        return False
-    if before.mark in (Mark.WE, Mark.YOU, Mark.ONLY) or word.base in ("have no effect", "need"):
-        return word.form is not Form.GERUND
-    if word.form is Form.THIRD_PERSON:
-        return not word.thing and (bool(head_of(following)) or not word.task)
-    if word.text in ("remove", "rename", "deprecate"):
-        return before.mark in (None, Mark.NAME) and bool(head_of(following))
-    return word.form is Form.PAST and all(each.mark for each in following)
-
-
 def _borrow(clause: Parse, other: Parse) -> None:
     """ "It will be promoted and removed": the second verb shares a subject, and may share the helpers."""
-    if not has(clause.helpers, *_AUXILIARIES):
+    if not has(clause.helpers, *AUXILIARIES):
         is_passive = has(other.helpers, Mark.BE, Mark.WAS)
-        if clause.form is Form.BASE and (is_passive or not has(other.helpers, Mark.NOW, *_MODALS)):
+        if clause.form is Form.BASE and (is_passive or not has(other.helpers, Mark.NOW, *MODALS)):
             return
         shares = clause.form in ((Form.PAST, Form.STATE) if is_passive else (Form.BASE,))
-        shared = _AUXILIARIES if shares else {Mark.NOW}
+        shared = AUXILIARIES if shares else {Mark.NOW}
         clause.helpers[:0] = [word for word in other.helpers[-6:] if word.mark in shared]
         clause.lead = [word for word in other.rest[-6:] if word.mark is Mark.LATER]
     if not has(clause.helpers, Mark.PLEASE):
@@ -338,12 +236,12 @@ def _second_clause(clause: Parse, waiting: list[Word], top: Link, *, opens: bool
     """Splits off a clause that no comma or conjunction announced: "users who set it | must unset it"."""
     rest = clause.rest
     for at, word in enumerate(rest):
-        is_order = clause.link is not top and _is_order(rest, at)
-        if is_order or (word.mark in _HELPERS and _is_helper(rest, at) and word.mark is not Mark.NOW):
+        is_order = clause.link is not top and starts_an_order(rest, at)
+        if is_order or (word.mark in HELPERS and is_helper(rest, at) and word.mark is not Mark.NOW):
             start = _subject_before(rest, at, is_due=opens and not (waiting or is_order))
-            is_duty = word.mark in _DUTIES or has(rest[at + 1 : at + 3], Mark.MUST)
+            is_duty = word.mark in DUTIES or has(rest[at + 1 : at + 3], Mark.MUST)
             is_main = is_duty or ((waiting or start < at or is_order) and clause.link is not top)
-            at -= start < at and rest[at - 1].mark in _ADVERBS
+            at -= start < at and rest[at - 1].mark in ADVERBS
             second = Parse(top if is_main else Link.RELATIVE, rest[start:], at - start)
             del rest[start:]
             if is_main:
@@ -354,7 +252,7 @@ def _second_clause(clause: Parse, waiting: list[Word], top: Link, *, opens: bool
 
 def _subject_before(words: list[Word], at: int, *, is_due: bool) -> int:
     """Where the subject of the helper at `at` starts. `is_due`: "To use it | the role must ..."."""
-    end = at - has(words[at - 1 : at], *_ADVERBS)
+    end = at - has(words[at - 1 : at], *ADVERBS)
     if has(words[end - 1 : end], Mark.YOU, Mark.PRONOUN):
         return end - 1
     articles = (each for each in reversed(range(at)) if is_due and words[each].mark is Mark.ARTICLE)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from releasefeed.api.finding import Timing
 from releasefeed.notes.classify.actions import things_in
 from releasefeed.notes.classify.clauses import Clause, Link, Mood, Tense, clauses_in
-from releasefeed.notes.classify.grammar import AROUND_UPGRADE, has, head_of
 from releasefeed.notes.classify.lexicon import Action, Form, Mark, Task, Thing
+from releasefeed.notes.classify.verbs import AROUND_UPGRADE, has, head_of
 from releasefeed.notes.classify.words import words_of
 
 

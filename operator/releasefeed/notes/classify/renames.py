@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from releasefeed.api.finding import Rename
 from releasefeed.notes.classify.clauses import Clause, clauses_in
-from releasefeed.notes.classify.grammar import LEADS_TO_TARGET
 from releasefeed.notes.classify.lexicon import Action, Mark
 from releasefeed.notes.classify.table import SETTINGS
+from releasefeed.notes.classify.verbs import LEADS_TO_TARGET
 
 _RENAMING = frozenset({Action.RENAME, Action.REPLACE, Action.MOVE})
 _MOST = 200

@@ -8,8 +8,8 @@ from itertools import takewhile
 
 from releasefeed.notes.classify.actions import LOSSES, things_in
 from releasefeed.notes.classify.clauses import Clause, Link, Mood, Tense
-from releasefeed.notes.classify.grammar import has, head_of
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing
+from releasefeed.notes.classify.verbs import has, head_of
 
 
 class Column(IntEnum):

@@ -4,7 +4,8 @@ import re
 from enum import Enum, auto
 
 from releasefeed.notes.classify import sentences
-from releasefeed.notes.classify.decision import is_flagged, states_a_change
+from releasefeed.notes.classify.decision import states_a_change
+from releasefeed.notes.classify.flagging import is_flagged
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.headings import FLAGGING, Role
 from releasefeed.notes.document.release_headings import release_heading

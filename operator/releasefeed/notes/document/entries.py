@@ -8,20 +8,12 @@ accounted for: if it gives no entry and does not say "None", it is a finding its
 import re
 from dataclasses import replace
 from functools import lru_cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from releasefeed.api.release import Dependency
-from releasefeed.notes.classify.decision import (
-    PROCEDURE,
-    Classification,
-    Position,
-    instructs,
-    is_flagged,
-    judge,
-    reads_as_one,
-    states_a_change,
-)
+from releasefeed.notes.classify.classification import PROCEDURE, Classification, Position
+from releasefeed.notes.classify.decision import judge, reads_as_one
+from releasefeed.notes.classify.flagging import is_flagged
 from releasefeed.notes.document import boilerplate
 from releasefeed.notes.document.blocks import PICTURE, Block, Shape
 from releasefeed.notes.document.boilerplate import Boilerplate
@@ -34,25 +26,24 @@ from releasefeed.notes.document.headings import (
     is_part,
     role_of,
 )
+from releasefeed.notes.document.titles import (
+    as_label,
+    is_left_from_a_template,
+    is_one_change,
+    is_prose,
+    means_changed,
+    of_all_kinds,
+    under,
+)
 from releasefeed.notes.extract.dependencies import from_table
-from releasefeed.notes.extract.steps import ABOUT_UPGRADING, is_procedure, is_step, with_procedures
+from releasefeed.notes.extract.steps import is_procedure, is_step, with_procedures
 
 UNREAD_SECTION = "unread-section"
 _MUST_BE_ACCOUNTED_FOR = frozenset({Role.BREAKING, Role.MIXED, Role.REMOVED})
 _NO_ORDINARY_CHANGES = FLAGGING | {Role.FURNITURE}
-_OF_A_TABLE = frozenset({Role.FEATURE, Role.CHANGED, Role.REMOVED, Role.GENERAL})
-# Under each of these sections, the titles that only sort its entries.
-_ONLY_SORT = {
-    Role.UPCOMING: FLAGGING,
-    Role.UPGRADE: {Role.GENERAL, Role.CHANGED},
-    **dict.fromkeys((Role.INTERNAL, Role.DOCUMENTATION), frozenset({Role.REMOVED, Role.CHANGED})),
-}
 _NAMES_A_CHANGE = re.compile(r"^Changes? (?:to|in) (?!v?\d)|\b(?:[Cc]hange|[Cc]hanged|[Mm]odified)$")
 _NAMES_BREAKS = re.compile(
     r"(?i)(?!.*\b(?:no|not|non|without|avoid\w*|circuit|fix\w*|line)\b).*\b(?:breaking|(?:will|may) break)\b"
-)
-_LEAVES_THE_SECTION = re.compile(
-    r"(?i)^(?:non|no |not |backward)|thank|contributor|committer|credit|acknowledg|sponsor|download|checksum"
 )
 
 
@@ -118,7 +109,7 @@ class Entries:
 
     def _section(self, title: Block, place: Position, *, is_new: bool) -> None:
         before = self._accounted_for(place)
-        listed = _of_all_kinds(title.children) if place.role is Role.BREAKING else []
+        listed = of_all_kinds(title.children) if place.role is Role.BREAKING else []
         if listed:
             self._announcements.append(Entry(title, place))
             self._visit_all(listed, place._replace(role=Role.GENERAL), "")
@@ -141,19 +132,19 @@ class Entries:
         if is_for_developers(title):
             place = place._replace(developers=True)
         if role:
-            inner = _under(Role.CHANGED if _means_changed(title, peers) else role, title, place)
-            is_new = inner.role is not place.role and not _is_left_from_a_template(heading, peers)
+            inner = under(Role.CHANGED if means_changed(title, peers) else role, title, place)
+            is_new = inner.role is not place.role and not is_left_from_a_template(heading, peers)
             return self._section(heading, inner, is_new=is_new)
         topics = [c for c in heading.children if c.shape is Shape.HEADING and not is_part(c.text)]
         body = [c for c in heading.children if c.shape is not Shape.HEADING or is_part(c.text)]
         topic, own, is_aside = replace(heading, children=body), place, boilerplate.is_aside(title)
-        if place.role is Role.GENERAL and _is_prose(topic) and _NAMES_A_CHANGE.search(title):
+        if place.role is Role.GENERAL and is_prose(topic) and _NAMES_A_CHANGE.search(title):
             own = place._replace(role=Role.UPGRADE)
         if _NAMES_BREAKS.match(title) and place.role not in FLAGGING and not is_flagged(title):
             place = own = place._replace(role=Role.BREAKING)
         if not heading.children and place.role not in FLAGGING and not is_aside:
             return self._entry(topic, place)
-        if not is_aside and (body or not topics) and _is_one_change(topic, own) and _judged(topic, own):
+        if not is_aside and (body or not topics) and is_one_change(topic, own) and _judged(topic, own):
             self._found(topic, own)
             return self._visit_all(topics, place, title)
         role, name = (
@@ -163,7 +154,7 @@ class Entries:
         return self._section(heading, place._replace(role=role, component=name), is_new=not is_aside)
 
     def _entry(self, block: Block, place: Position) -> None:
-        if (block.children or is_bare_flag(block.text)) and (inner := _as_label(block, place)):
+        if (block.children or is_bare_flag(block.text)) and (inner := as_label(block, place)):
             self._section(block, inner, is_new=inner.role is not place.role)
         elif kind := boilerplate.kind_of(block, place.role):
             if kind is not Boilerplate.OTHER:
@@ -184,7 +175,7 @@ class Entries:
             if child.number and verdict and verdict.migration and is_step(child):
                 continue
             self._meter.charge()
-            if child.children and (labelled := _as_label(child, inner)):
+            if child.children and (labelled := as_label(child, inner)):
                 for grandchild in child.children:
                     self._found(grandchild, labelled)
             elif child.shape is not Shape.PARAGRAPH or block.shape is Shape.HEADING:
@@ -214,81 +205,3 @@ def _is_ordinary(text: str, number: int, place: Position) -> bool:
     line = Block(Shape.ITEM, "", text, number=number)
     is_special = is_bare_flag(text) or boilerplate.kind_of(line, place.role)
     return not (is_special or judge(line, place))
-
-
-@lru_cache(maxsize=1024)
-def _under(role: Role, title: str, place: Position) -> Position:
-    outer = place.role
-    if outer is Role.DEPENDENCIES and role in _OF_A_TABLE:
-        return place._replace(sub_role=role)
-    stays = role in _ONLY_SORT.get(outer, ())
-    if outer in FLAGGING:
-        # "Migration" tells how to answer a break. "Upgrading to v2" lists that version's breaks.
-        leaves = role in FLAGGING or role is Role.KNOWN_ISSUES or _LEAVES_THE_SECTION.search(title)
-        stays = stays or (any(map(str.isdigit, title)) if role is Role.UPGRADE else not leaves)
-    return place if stays else place._replace(role=role, section=title, sub_role=None)
-
-
-def _means_changed(title: str, peers: list[Block]) -> bool:
-    """Beside sections for features and for fixes, "Changes" holds what now works differently."""
-    return title.lower().rstrip(":") == "changes" and {Role.FEATURE, Role.FIX} <= _roles_of(peers)
-
-
-def _is_left_from_a_template(heading: Block, peers: list[Block]) -> bool:
-    """Keep a Changelog gives each release the same headings, and many leave "Removed" empty."""
-    is_empty = heading.text == "Removed" and not heading.children
-    return is_empty and {Role.FEATURE, Role.CHANGED, Role.FIX} <= _roles_of(peers)
-
-
-def _of_all_kinds(blocks: list[Block]) -> list[Block]:
-    """The list that ends a section, if its [FEATURE] and [BUGFIX] tags show it to be the whole release's."""
-    tagged = [*takewhile(lambda b: b.shape is Shape.ITEM and b.text.startswith("["), reversed(blocks))][::-1]
-    return tagged if sum(block.label.role in (Role.FEATURE, Role.FIX) for block in tagged) > 1 else []
-
-
-def _roles_of(blocks: list[Block]) -> set[Role | None]:
-    return {role_of(block.text) for block in blocks[:30] if block.shape is Shape.HEADING}
-
-
-def _as_label(block: Block, place: Position) -> Position | None:
-    """The place of an entry's children, where the entry is only their heading."""
-    text = block.text
-    if not block.children or block.children[0].shape not in (Shape.ITEM, Shape.ROW):
-        is_flag = is_bare_flag(text) and place.role not in FLAGGING
-        is_label = is_flag and not boilerplate.is_contents_line(block) and not judge(block, place)
-        return _under(Role.BREAKING, text, place) if is_label else None
-    if boilerplate.is_contents_line(block):
-        return None
-    if place.role not in FLAGGING and (role := boilerplate.role_led_into(text)):
-        return _under(role, "", place)
-    words = len(text.split())
-    if len(text) <= 60 and (role := role_of(text)) and not (role is Role.REMOVED and words > 1):
-        return _under(role, text, place) if role is not Role.UPGRADE or block.shape is Shape.ITEM else None
-    is_name = len(text) <= 60 and words <= 3 and not (block.number or text.endswith((".", " are:", " is:")))
-    if is_name and any(len(child.text.split()) > 3 for child in block.children[:10]):
-        is_more = states_a_change(text) or is_flagged(text) or is_procedure(block.children)
-        return None if is_more else place._replace(component=text.rstrip(": "))
-    return None
-
-
-def _is_one_change(topic: Block, place: Position) -> bool:
-    """Whether a heading and its text describe one change, as opposed to naming a component."""
-    if is_flagged(topic.text) or states_a_change(topic.text) or instructs(topic.text):
-        return True
-    if place.role is Role.UPGRADE:
-        return _is_prose(topic) or is_procedure(topic.children)
-    if place.role not in FLAGGING:
-        return bool(ABOUT_UPGRADING.search(topic.text)) and is_procedure(topic.children)
-    if not topic.children:
-        return len(topic.text.split()) > 3
-    named = (c for c in topic.children[:10] if c.shape is Shape.PARAGRAPH and c.text.startswith("`"))
-    first = topic.children[0]
-    is_list = first.shape is Shape.ITEM or sum(states_a_change(paragraph.text) for paragraph in named) > 2
-    return not is_list and not boilerplate.kind_of(first, place.role)
-
-
-def _is_prose(topic: Block) -> bool:
-    """False for a heading over a list of changes, with or without a line to introduce it."""
-    return any(
-        b.shape is Shape.PARAGRAPH and not (b.children and len(b.text) < 60) for b in topic.children[:1]
-    )

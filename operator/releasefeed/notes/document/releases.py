@@ -7,7 +7,8 @@ from typing import NamedTuple
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.text import shorten
 from releasefeed.api.versions import Series, Version, parse_version
-from releasefeed.notes.classify.decision import Position, judge
+from releasefeed.notes.classify.classification import Position
+from releasefeed.notes.classify.decision import judge
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.dates import date_in, date_line, puts_day_first
 from releasefeed.notes.document.headings import Role, role_of

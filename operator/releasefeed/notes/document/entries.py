@@ -98,7 +98,7 @@ class Entries:
             )
             if in_table and is_line and (line := from_table(block.text, place.sub_role)):
                 self.dependencies[id(block)] = line
-            elif is_plain and _is_ordinary(block.text, block.number, place):
+            elif is_plain and _judged_line(block.text, block.number, place)[0]:
                 self.others.append(Entry(block, place))
             elif block.shape is Shape.HEADING:
                 self._heading(block, place, blocks)
@@ -192,7 +192,10 @@ class Entries:
 def _judged(entry: Block, place: Position) -> Classification | None:
     if (size := entry.size) > LONGEST_ENTRY:
         raise too_large("have one entry of more than 1 MiB")
-    return _remembered(entry, place) if size < LONGEST_REMEMBERED else judge(entry, place)
+    if size >= LONGEST_REMEMBERED:
+        return judge(entry, place)
+    is_line = entry.shape is Shape.ITEM and not (entry.children or entry.alert)
+    return _judged_line(entry.text, entry.number, place)[1] if is_line else _remembered(entry, place)
 
 
 # A release repeats most entries of its prereleases.
@@ -200,8 +203,8 @@ _remembered = lru_cache(maxsize=2048)(judge)
 
 
 @lru_cache(maxsize=8192)
-def _is_ordinary(text: str, number: int, place: Position) -> bool:
-    """True for a one-line item that is a change and no finding, as nine entries in ten are."""
+def _judged_line(text: str, number: int, place: Position) -> tuple[bool, Classification | None]:
+    """Whether a one-line item is a change and no finding, as nine entries in ten are, and its findings."""
     line = Block(Shape.ITEM, "", text, number=number)
-    is_special = is_bare_flag(text) or boilerplate.kind_of(line, place.role)
-    return not (is_special or judge(line, place))
+    verdict = judge(line, place)
+    return not (verdict or is_bare_flag(text) or boilerplate.kind_of(line, place.role)), verdict

@@ -11,7 +11,7 @@ from releasefeed.api.presets import preset_of
 
 # A digest of what the readers make of sample notes and manifests. It tells apart two builds of one version.
 # tests/pipeline/test_revisions.py fails, and gives the new value, when that output changes.
-OUTPUT_REVISION = "b62442a4c094435acf6df6b3"
+OUTPUT_REVISION = "c01209dff1d8036e6eda768b"
 
 _PACKAGE = "releasefeed"
 

@@ -22,8 +22,11 @@ _OFFERING = frozenset({Action.ADD, Action.FIX, Action.DEPRECATE})
 LOSSES = frozenset({Action.REMOVE, Action.DELETE})
 _OF_A_MINIMUM = frozenset({Thing.MINIMUM, Thing.VERSION})
 _NEWS = frozenset({Mark.NOW, Mark.WILL})
+# The version of an image or a chart, and not that of something that clients must speak.
 _BUNDLED = re.compile(
-    r"(?<!this )\b(?:version|tag)\b|\bv\d+\.\d|\d\.\d+\.\d|image .*\d|\bup(?:dat|grad).*image"
+    r"(?!.*\b(?:tls|api|storage|protocol|schema|format)\b).*?"
+    r"(?:(?<!this )\b(?:version|tag)\b|\bv\d+\.\d|\d\.\d+\.\d"
+    r"|image [^\d]{0,80}\d|\bup(?:dat|grad).{0,80}image)"
 )
 _SETTING = frozenset({Action.DEFAULT, Action.REQUIRE, Action.DISABLE})
 # Nobody misses these when they stop.
@@ -70,7 +73,7 @@ def action_of(parse: Parse, words: list[Word], marks: Marks) -> Action:
     things = {word.thing for word in words}
     if Thing.DEFAULT in things and _sets_a_default(parse, marks):
         # Each release moves the versions of what it bundles.
-        is_bump = _BUNDLED.search(" ".join(word.text.lower() for word in words))
+        is_bump = _BUNDLED.match(" ".join(word.text.lower() for word in words))
         return Action.ADJUST if is_bump and said not in (Action.CHANGE, Action.REPLACE) else Action.DEFAULT
     if _demands(parse, marks, things):
         return Action.REQUIRE

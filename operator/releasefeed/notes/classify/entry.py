@@ -90,8 +90,7 @@ class EntryText:
             )
         )
         is_unseen = is_code or table.is_of_tooling(clause) or clause.has(Mark.NEEDLESS)
-        is_unseen = is_unseen and not clause.has(Mark.HAVE)
-        return (is_bump or is_unseen) and clause.thing not in table.SETTINGS
+        return (is_bump or is_unseen) and not (clause.thing in table.SETTINGS or clause.has(Mark.HAVE))
 
 
 def _opening(sentence: list[Clause]) -> Clause:

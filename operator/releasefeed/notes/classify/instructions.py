@@ -197,7 +197,13 @@ def _asks_for_nothing(clause: Clause, sentence: list[Clause]) -> bool:
         and clause.parse.base not in ("review", "follow")
     )
     is_easy = any(word.text in ("only", "just") for word in clause.parse.subject[-1:] + clause.parse.helpers)
-    if not is_told or is_of_tooling or is_easy or clause.has(Mark.NO_LONGER) or clause.tense is Tense.LATER:
+    if (
+        not is_told
+        or is_of_tooling
+        or (is_easy and _task(clause) is not Task.UPKEEP)
+        or clause.has(Mark.NO_LONGER)
+        or clause.tense is Tense.LATER
+    ):
         return True
     if clause.negated:
         return not clause.has(Mark.SHOULD, Mark.PLEASE) and not (

@@ -30,15 +30,15 @@ TABLE = {
     Action.RENAME:    (0,     1,      2,      2,      3,     4),
     Action.REPLACE:   (0,     3,      3,      4,      NEVER, NEVER),
     Action.MOVE:      (0,     3,      3,      3,      NEVER, NEVER),
-    Action.CHANGE:    (0,     2,      3,      3,      NEVER, NEVER),
+    Action.CHANGE:    (0,     2,      3,      3,      5,     NEVER),
     Action.DEFAULT:   (0,     0,      1,      1,      4,     4),
-    Action.DISABLE:   (0,     2,      3,      NEVER,  NEVER, NEVER),
+    Action.DISABLE:   (0,     2,      3,      4,      NEVER, NEVER),
     Action.REQUIRE:   (0,     0,      1,      2,      2,     4),
     Action.REFUSE:    (0,     1,      1,      2,      3,     NEVER),
     Action.FAIL:      (0,     1,      2,      3,      NEVER, NEVER),
     Action.RESTRICT:  (0,     2,      3,      3,      4,     NEVER),
-    Action.IGNORE:    (0,     3,      3,      NEVER,  NEVER, NEVER),
-    Action.CEASE:     (0,     3,      3,      NEVER,  NEVER, NEVER),
+    Action.IGNORE:    (0,     3,      3,      4,      NEVER, NEVER),
+    Action.CEASE:     (0,     3,      3,      3,      NEVER, NEVER),
     Action.SWAP:      (0,     2,      3,      NEVER,  NEVER, NEVER),
     Action.DIFFER:    (0,     3,      NEVER,  NEVER,  NEVER, NEVER),
     Action.USED_TO:   (0,     1,      3,      NEVER,  NEVER, NEVER),
@@ -248,10 +248,8 @@ def concerns_users(clause: Clause) -> bool:
     thing, head, is_now = clause.thing, head_of(clause.object), clause.tense is Tense.NOW
     if clause.mood is Mood.COMMAND:
         # The project moves its code about, or moves off what others deprecated.
-        is_of_code = Thing.CODE in things and (
-            action is Action.MOVE
-            or thing not in (*SETTINGS, Thing.SUPPORT, *[Thing.FORM] * clause.has(Mark.NAME))
-        )
+        is_public = thing in (*SETTINGS, Thing.SUPPORT) or (thing is Thing.FORM and clause.has(Mark.NAME))
+        is_of_code = Thing.CODE in things and (action is Action.MOVE or not is_public)
         if (is_of_code and action is not Action.DEFAULT) or (
             action in _EDITS - LOSSES and has(head, Mark.OLD)
         ):

@@ -12,7 +12,7 @@ from typing import Any
 
 from releasefeed.api.model import Json
 from releasefeed.api.presets import all_presets
-from releasefeed.api.unvalidated import as_list, mapping
+from releasefeed.api.unvalidated import as_list, at, mapping
 from releasefeed.impact.examination import GroupKind
 from releasefeed.impact.examined import ExaminedObject
 
@@ -44,7 +44,7 @@ class UnseenCharts:
         if (examined.group, examined.kind) not in _DEPLOYERS:
             return False
         spec = mapping(examined.value.get("spec"))
-        spec = mapping(mapping(spec.get("template")).get("spec")) or spec
+        spec = mapping(at(spec, "template", "spec")) or spec
         return any(self.may_hold_objects(*each) for each in _sources(spec))
 
     def may_hold_objects(self, location: Any, values: Any) -> bool:

@@ -7,14 +7,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 from releasefeed.api.affected import Stock
 from releasefeed.api.changes import StockContainer
 from releasefeed.api.installation import split_image
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import Affects, Subject, SubjectType
-from releasefeed.api.unvalidated import as_list, mapping
+from releasefeed.api.unvalidated import as_list, at
 from releasefeed.api.versions import parse_version
 from releasefeed.components.arguments import (
     Setting,
@@ -240,7 +239,5 @@ def field_of(setting: Setting) -> str:
 
 
 def _containers(workload: Json) -> list[Json]:
-    value: Any = workload
-    for key in ("spec", "template", "spec", "containers"):
-        value = mapping(value).get(key)
-    return [each for each in as_list(value) if isinstance(each, dict)]
+    listed = as_list(at(workload, "spec", "template", "spec", "containers"))
+    return [each for each in listed if isinstance(each, dict)]

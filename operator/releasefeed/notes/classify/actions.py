@@ -54,8 +54,8 @@ def things_in(words: list[Word]) -> list[Thing]:
 
 
 def action_of(parse: Parse, words: list[Word], marks: Marks) -> Action:
-    said, helping = parse.said, {word.mark for word in parse.helpers}
-    negated, is_news = Mark.NOT in helping, not marks.isdisjoint(_NEWS)
+    said = parse.said
+    negated, is_news = has(parse.helpers, Mark.NOT), not marks.isdisjoint(_NEWS)
     if Mark.NO_LONGER in marks or (negated and is_news) or "stop" in [word.base for word in parse.helpers]:
         return _ceased(parse, marks)
     if words[0].mark is Mark.EARLIER and Mark.OLD not in marks:
@@ -208,7 +208,7 @@ def _plain(parse: Parse, marks: Marks) -> Action:
 
 def tense_of(parse: Parse, marks: Marks, action: Action, sentence: Marks) -> Tense:
     helping = {word.mark for word in parse.helpers}
-    if helping and helping & {Mark.WILL, Mark.MAY}:
+    if helping & {Mark.WILL, Mark.MAY}:
         is_later = Mark.LATER in sentence or _is_announced(parse, action)
         return Tense.LATER if is_later and Mark.NOW not in marks else Tense.NOW
     if action is Action.REMOVE and marks & {Mark.LATER, Mark.EARLIER} and Mark.OLD not in marks:
@@ -233,7 +233,7 @@ def tense_of(parse: Parse, marks: Marks, action: Action, sentence: Marks) -> Ten
 
 def _is_announced(parse: Parse, action: Action) -> bool:
     """ "It will be removed", "2.0 will", "it will change in v3"."""
-    if (action is Action.REMOVE and parse.said in (Action.REMOVE, Action.DELETE)) or (
+    if (action is Action.REMOVE and parse.said in LOSSES) or (
         parse.is_by_the_release and has(parse.subject, Mark.VERSION_NUMBER)
     ):
         return True

@@ -1,6 +1,7 @@
 """Judges one entry, from its place in the outline, its flags and its clauses."""
 
 from releasefeed.notes.classify import cues
+from releasefeed.notes.classify.actions import LOSSES
 from releasefeed.notes.classify.classification import UPGRADE_NOTE, Classification, Position
 from releasefeed.notes.classify.clauses import Clause, Mood, Tense
 from releasefeed.notes.classify.entry import EntryText, offers
@@ -121,7 +122,7 @@ def _break(block: Block, text: EntryText, role: Role, flag: str, deprecation: st
     if found:
         declared = role in (Role.MIXED, Role.REMOVED) or (is_warning(block, role) and not deprecation)
         return Classification(str(found[0].action), declared=declared, evidence=found[0].sentence)
-    if is_box and text.mentions(Action.DISRUPT, *(() if deprecation else (Action.REMOVE, Action.DELETE))):
+    if is_box and text.mentions(Action.DISRUPT, *(() if deprecation else LOSSES)):
         return Classification("warning", declared=True)
     is_note = role is Role.UPGRADE and not deprecation and _is_upgrade_note(block, text)
     return Classification(UPGRADE_NOTE if is_note else "")

@@ -69,7 +69,7 @@ def force_of(clause: Clause, sentence: list[Clause], *, is_first: bool) -> Force
         and (len(clause.words) > 1 or clause.parse.base == "ensure")
     )
     is_offer = clause.mood is Mood.ABILITY
-    if not (is_duty or is_order or is_offer or is_guide) or _asks_for_nothing(clause, sentence):
+    if not (is_duty or is_order or is_offer or is_guide) or _asks_for_nothing(clause, task, sentence):
         return Force.NONE
     # Each clause looks at the others, so their number is bounded.
     sentence = sentence[:12]
@@ -185,7 +185,7 @@ def _task(clause: Clause) -> Task | None:
     return Task.REVIEW if Thing.PERMISSION in things_in(clause.words) else None
 
 
-def _asks_for_nothing(clause: Clause, sentence: list[Clause]) -> bool:
+def _asks_for_nothing(clause: Clause, task: Task | None, sentence: list[Clause]) -> bool:
     """ "You need not", "give feedback", and "all users should upgrade", which asks only for the upgrade."""
     is_told = clause.link in (Link.MAIN, Link.ASIDE) or (
         clause.has(Mark.MUST)
@@ -200,7 +200,7 @@ def _asks_for_nothing(clause: Clause, sentence: list[Clause]) -> bool:
     if (
         not is_told
         or is_of_tooling
-        or (is_easy and _task(clause) is not Task.UPKEEP)
+        or (is_easy and task is not Task.UPKEEP)
         or clause.has(Mark.NO_LONGER)
         or clause.tense is Tense.LATER
     ):

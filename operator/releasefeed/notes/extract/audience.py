@@ -11,6 +11,7 @@ from releasefeed.api.reading import Effect, Reading
 from releasefeed.api.subjects import SubjectType
 from releasefeed.notes.classify.clauses import Clause, Link
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
+from releasefeed.notes.classify.verbs import AROUND_UPGRADE
 
 _SAID_FOR_IMPORTERS = re.compile(
     r"(?i)\b(?:breaking (?:change )?(?:(?:in|to|for) )?(?:the )?go (?:api|library|types)"
@@ -63,7 +64,6 @@ _MINIMUM_WORD = re.compile(
     r"|management|cluster|minim(um|al)|supported|require[sd]?|needs|bump(ed)?|raised?|increased?"
 )
 _ONE_MINOR = re.compile(r"(?i)\b(?:one|a single) minor (?:release |version )?at a time\b")
-_AT_UPGRADE = {Mark.BEFORE_UPGRADE, Mark.AFTER_UPGRADE, Mark.AT_UPGRADE}
 _TAKING_AWAY = (Effect.REMOVES, Effect.RENAMES, Effect.ANNOUNCES, Effect.REVERTS)
 _BUMPING = {None, Action.ADJUST, Action.MOVE, Action.REPLACE, Action.CHOOSE, Action.REQUIRE, Action.PROVIDE}
 
@@ -123,7 +123,9 @@ def _is_alarming(clause: Clause) -> bool:
     """It tells of harm to what runs, of something that stops happening, or of work at the upgrade."""
     if clause.action in (Action.DISRUPT, Action.CEASE, Action.IGNORE, Action.DELETE) and not clause.negated:
         return True
-    return not clause.marks.isdisjoint(_AT_UPGRADE) or any(w.thing is Thing.PERMISSION for w in clause.words)
+    return not clause.marks.isdisjoint(AROUND_UPGRADE) or any(
+        w.thing is Thing.PERMISSION for w in clause.words
+    )
 
 
 def _is_about_shape(finding: Finding, reading: Reading, text: str, words: list[Word]) -> bool | None:

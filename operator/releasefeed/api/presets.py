@@ -4,7 +4,7 @@ import difflib
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -125,13 +125,8 @@ def preset_of(spec: "FeedSpec") -> Preset | None:
     if spec.provider:
         return preset_named(spec.provider)
     repository = ((spec.source.forge and spec.source.forge.repository) or "").lower()
-    return next((preset for preset in all_presets() if preset.repository.lower() == repository), None)
-
-
-def dependency_names(dependency: Literal["core", "cert-manager"]) -> list[str]:
-    """What release notes call it, in lower case."""
-    names: list[str] = _data()["dependencyNames"][dependency]
-    return names
+    presets = all_presets() if repository else []
+    return next((preset for preset in presets if preset.repository.lower() == repository), None)
 
 
 def contracts_accepted_by(core: Version) -> list[str]:

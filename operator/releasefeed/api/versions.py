@@ -71,9 +71,9 @@ def parse_version(text: str) -> Version | None:
     match = _VERSION.fullmatch(text)
     if not match:
         return None
-    numbers = tuple(int(number) for number in match["numbers"].split("."))
+    numbers = tuple(map(int, match["numbers"].split(".")))
     prerelease = match["prerelease"] or match["joined"] or ""
-    key = ".".join(_sortable(number) for number in (*numbers, 0, 0)[:4])
+    key = ".".join(map(_sortable, (*numbers, 0, 0)[:4]))
     key += f"-{_sortable_suffix(prerelease)}" if prerelease else "~"
     if match["build"]:
         key += f"+{_sortable_suffix(match['build'])}"
@@ -125,6 +125,7 @@ def version_within(name: str) -> Version | None:
     return parse_version(re.sub(r"[-_](?=[0-9])", ".", found[0])) if len(found) == 1 else None
 
 
+@lru_cache(maxsize=1024)
 def _sortable(number: int) -> str:
     # A letter for the number of digits makes 10 sort after 9 as text.
     return chr(ord("a") + min(len(str(number)), 26) - 1) + str(number)

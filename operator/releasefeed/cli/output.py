@@ -1,5 +1,6 @@
 """Printing an answer in the format that -o asks for, and progress while there is none yet."""
 
+import re
 import shutil
 import sys
 import time
@@ -33,7 +34,7 @@ def emit(output: str, data: Model | Json, write: Callable[[Page], None]) -> None
 def as_json(data: Json) -> bytes:
     """With ## spelled as an escape, since a CI runner looks for its commands after one."""
     text = orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-    return text.replace(b"##", rb"#\u0023")
+    return re.sub(b"##", rb"#\\u0023", text)
 
 
 class _Dumper(yaml.CSafeDumper):

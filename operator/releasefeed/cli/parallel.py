@@ -3,9 +3,11 @@
 import os
 import pickle
 import signal
+from collections import ChainMap
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import chain, pairwise
 from typing import BinaryIO, TypeVar
 
 Item = TypeVar("Item")
@@ -14,13 +16,12 @@ Result = TypeVar("Result")
 _LEAST_ITEMS_A_CORE = 40
 _MOST_CORES = 8
 _LEAST_ITEMS_A_BATCH = 10
-_MOST_ITEMS_A_BATCH = 64
 _MOST_BATCHES = 256  # so that a batch's number is one byte
 
 
 def on_cores(work: Callable[[int, int], Result], most: int) -> list[Result]:
     """`work(index, count)` on each of `count` cores. Index 0 runs in this process, the others in forks."""
-    count = max(1, min(os.cpu_count() or 1, most, _MOST_CORES)) if hasattr(os, "fork") else 1
+    count = _cores(most)
     with ExitStack() as forks:
         pipes = [forks.enter_context(_forked(partial(work, index, count))) for index in range(1, count)]
         results = [work(0, count), *map(pickle.load, pipes)]
@@ -30,28 +31,35 @@ def on_cores(work: Callable[[int, int], Result], most: int) -> list[Result]:
 
 
 def in_batches(work: Callable[[list[Item]], Result], items: list[Item]) -> list[Result]:
-    """The results of `work` on each batch of the items, in order. A core that is free takes the next one."""
-    batches = list(_batches(items))
-    reading, writing = os.pipe()
-    with os.fdopen(writing, "wb") as numbers:
-        numbers.write(bytes(range(len(batches))))
-    with os.fdopen(reading, "rb", buffering=0) as waiting:
+    """The results of `work` on each batch of the items, in order.
 
-        def take_batches(_index: int, _count: int) -> dict[int, Result]:
-            return {number: work(batches[number]) for number in map(ord, iter(partial(waiting.read, 1), b""))}
+    Neighbours have much in common, so each core has a stretch of its own. Then it helps with the others.
+    """
+    size = max(_LEAST_ITEMS_A_BATCH, len(items) // _MOST_BATCHES + 1)
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    cores = _cores(len(items) // _LEAST_ITEMS_A_CORE)
+    bounds = [len(batches) * index // cores for index in range(cores + 1)]
+    with ExitStack() as pipes:
+        stretches = [pipes.enter_context(_queue_of(range(*ends))) for ends in pairwise(bounds)]
 
-        shares = on_cores(take_batches, len(items) // _LEAST_ITEMS_A_CORE)
-    results = {number: result for share in shares for number, result in share.items()}
+        def take_batches(index: int, _count: int) -> dict[int, Result]:
+            queues = (iter(partial(each.read, 1), b"") for each in stretches[index:] + stretches[:index])
+            return {number: work(batches[number]) for number in map(ord, chain.from_iterable(queues))}
+
+        results = ChainMap(*on_cores(take_batches, cores))
     return [results[number] for number in range(len(batches))]
 
 
-def _batches(items: list[Item]) -> Iterator[list[Item]]:
-    """Long at first, since neighbours have much in common, and short at the end, so that all end together."""
-    least, start = max(_LEAST_ITEMS_A_BATCH, len(items) // _MOST_BATCHES + 1), 0
-    while start < len(items):
-        size = max(least, min((len(items) - start) // _MOST_CORES, _MOST_ITEMS_A_BATCH))
-        yield items[start : start + size]
-        start += size
+def _cores(most: int) -> int:
+    return max(1, min(os.cpu_count() or 1, most, _MOST_CORES)) if hasattr(os, "fork") else 1
+
+
+def _queue_of(numbers: range) -> BinaryIO:
+    """A pipe gives each byte to one process only."""
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        pipe.write(bytes(numbers))
+    return os.fdopen(reading, "rb", buffering=0)
 
 
 @contextmanager

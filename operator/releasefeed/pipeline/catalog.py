@@ -1,13 +1,11 @@
 """Which releases a source has, and what it has besides. Notes are read later, for those that are kept."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.feed import FeedSpec
-from releasefeed.api.ranges import parse_range
-from releasefeed.api.status import Gap
 from releasefeed.api.text import printable, shorten
 from releasefeed.api.versions import Version, parse_version
 from releasefeed.pipeline.guides import Guides, Part
@@ -15,7 +13,6 @@ from releasefeed.pipeline.left_out import LeftOutLog
 from releasefeed.pipeline.prefixes import may_be_ours, prefix_and_version
 from releasefeed.sources.sites import repository_page
 from releasefeed.sources.source import Asset, Document, DocumentType
-from releasefeed.upgrade.route import Stability, find_route
 
 
 @dataclass(slots=True)
@@ -55,45 +52,6 @@ class Catalog:
     def unread(self) -> list[str]:
         """A message for each thing that is part of no release."""
         return [each.message for each in self.left_out.records if not each.read_into]
-
-    @property
-    def stability(self) -> Stability:
-        return {version: not entry.prerelease for version, entry in self.entries.items()}
-
-    def highest(self, versions: Iterable[Version]) -> Version:
-        """A prerelease only if there is no other."""
-        return max(versions, key=lambda version: (not self.entries[version].prerelease, version))
-
-    def latest(self, kept: list[CatalogEntry]) -> Version:
-        return self.highest([*self._in_range(), *(entry.version for entry in kept)])
-
-    def select(self, installed: Version | None) -> list[CatalogEntry]:
-        """The highest in range, and all that the plan needs."""
-        kept = set(self._in_range()[-self._spec.versions.limit :])
-        if installed:
-            route = find_route(self._spec, self.stability, installed)
-            kept.update(filter(route.reads, self.entries))
-        if not kept:
-            raise FeedError(
-                Reason.NO_RELEASES,
-                f"no release is in the range {self._spec.versions.range!r}; "
-                f"the source has {min(self.entries)} to {max(self.entries)}",
-            )
-        return [self.entries[version] for version in sorted(kept)]
-
-    def gaps(self, kept: list[CatalogEntry]) -> list[Gap]:
-        versions = {entry.version for entry in kept}
-        gaps: list[Gap] = []
-        in_gap = False
-        for version in self.entries:
-            if version not in versions:
-                lowest = gaps.pop().lowest if in_gap else version.text
-                gaps.append(Gap(lowest=lowest, highest=version.text))
-            in_gap = version not in versions
-        return gaps
-
-    def _in_range(self) -> list[Version]:
-        return list(filter(parse_range(self._spec.versions.range), self.entries))
 
     def _add_forge_releases(self, releases: list[Document]) -> None:
         prefix = self._spec.versions.tag_prefix

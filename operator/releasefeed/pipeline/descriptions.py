@@ -21,6 +21,12 @@ class Descriptions:
         self._entries = catalog.entries
         self._prose: dict[Version, str] = {}
 
+    def remember(self, version: Version, text: str) -> str:
+        """Its words without its own version, kept to spare a second read. Empty if it lists changes."""
+        is_list = len(self._entries[version].parts) > 1 or len(text) > _LONGEST or _LIST_ITEM.search(text)
+        words = () if is_list else text.replace(version.text.lstrip("vV"), "").split()
+        return self._prose.setdefault(version, " ".join(words))
+
     def is_repeated(self, version: Version) -> bool:
         if not (own := self._prose_of(version)):
             return False
@@ -37,19 +43,12 @@ class Descriptions:
         return [version for version, entry in self._entries.items() if not entry.prerelease]
 
     def _prose_of(self, version: Version) -> str:
-        """Its words without its own version. Empty if it lists changes."""
-        if version not in self._prose:
-            self._prose[version] = " ".join(
-                self._text_of(version).replace(version.text.lstrip("vV"), "").split()
-            )
-        return self._prose[version]
-
-    def _text_of(self, version: Version) -> str:
-        part, *others = self._entries[version].parts
+        if version in self._prose:
+            return self._prose[version]
+        part = self._entries[version].parts[0]
         try:
-            text = part.read() if isinstance(part, Document) else part.prose
+            return self.remember(version, part.read() if isinstance(part, Document) else part.prose)
         except FeedError as error:
             if error.transient:
                 raise
-            return ""
-        return "" if others or len(text) > _LONGEST or _LIST_ITEM.search(text) else text
+            return self.remember(version, "")

@@ -14,8 +14,8 @@ from releasefeed.pipeline.catalog import Catalog
 from releasefeed.pipeline.comparing import CrdFinder
 from releasefeed.pipeline.contracts import take_contract_at_tag
 from releasefeed.pipeline.reading import ReleaseReader
+from releasefeed.pipeline.selection import Selection
 from releasefeed.sources.source import Source
-from releasefeed.upgrade.route import find_route
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ class Fetched:
 
 def fetch_releases(source: Source, spec: FeedSpec, installed: Version | None) -> Fetched:
     catalog = Catalog(source.documents(), spec)
-    kept = catalog.select(installed)
+    selection = Selection(catalog, spec, installed)
     reader = ReleaseReader(source, spec, catalog)
-    releases = reader.read(kept)
-    ends = _possible_ends(catalog, spec, installed)
+    releases = reader.read(selection.entries)
+    ends = selection.possible_ends
     BuiltWith(source, catalog, preset_of(spec), reader.notes).fill_in(releases, ends)
     if spec.source.forge and spec.source.forge.path:
         newest = {version.series: version for version in catalog.entries}
@@ -62,24 +62,12 @@ def fetch_releases(source: Source, spec: FeedSpec, installed: Version | None) ->
     return Fetched(
         releases=releases,
         known=frozenset(catalog.entries),
-        highest=catalog.highest(catalog.entries),
-        latest=catalog.latest(kept),
+        highest=selection.highest,
+        latest=selection.latest,
         left_out=catalog.left_out.records,
         skipped=catalog.skipped,
         other_prefixes=catalog.other_prefixes,
-        gaps=catalog.gaps(kept),
+        gaps=selection.gaps,
         finder=CrdFinder.of(source, spec, catalog.entries.values()).naming(releases) if spec.crds else None,
         faults=reader.faults,
     )
-
-
-def _possible_ends(catalog: Catalog, spec: FeedSpec, installed: Version | None) -> set[Version]:
-    """The release that runs, the target, and the highest of each series between them."""
-    if installed is None:
-        return set()
-    stability = catalog.stability
-    route = find_route(spec, stability, installed)
-    highest = {
-        version.series: version for version in stability if stability[version] and route.needs(version)
-    }
-    return {route.installed, route.target, *highest.values()}

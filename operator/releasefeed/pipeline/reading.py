@@ -69,7 +69,8 @@ class ReleaseReader:
         try:
             if part.type is DocumentType.GUIDE:
                 return self._guide(part, version)
-            return read_notes(part.read(), version=version, url=part.url, repository=self._repository)[0]
+            self._descriptions.remember(entry.version, text := part.read())
+            return read_notes(text, version=version, url=part.url, repository=self._repository)[0]
         except FeedError as error:
             if error.transient:
                 raise

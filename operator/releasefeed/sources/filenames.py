@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
-from posixpath import basename, dirname
+from posixpath import basename, dirname, splitext
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.api.limits import MIB, NOTES_BYTES
@@ -101,7 +101,7 @@ def notes_among(files: Iterable[Document], *, any_suffix: bool = False) -> list[
     documents: list[Document] = []
     last_resort: list[Document] = []
     for file in _named_for_folders(list(files)):
-        stem, is_text = PurePosixPath(file.path).stem, _is_text(file.path, any_suffix)
+        stem, is_text = splitext(basename(file.path))[0], _is_text(file.path, any_suffix)
         if (_NEVER_NOTES.fullmatch(stem) or _INDEX.fullmatch(stem)) and _version(file.path) is None:
             last_resort += named(file) if is_text else []
             documents += (
@@ -134,14 +134,12 @@ def guides_among(files: Iterable[Document], place: str) -> list[Document]:
 
 def _named_for_folders(files: list[Document]) -> Iterator[Document]:
     """upgrading/index.md is the page upgrading.md, unless it only leads to other pages in that folder."""
-    paths = [PurePosixPath(file.path) for file in files]
-    pages = (path for path in paths if "/" in str(path) and _is_text(path.name, False))
-    crowded = Counter(parent for page in pages for parent in page.parents)
-    for file, path in zip(files, paths, strict=True):
-        is_page = (
-            _INDEX.fullmatch(path.stem) and crowded[path.parent] == 1 and _is_notes_name(path.parent.name)
-        )
-        yield replace(file, path=f"{path.parent}{path.suffix}") if is_page else file
+    pages = (file.path for file in files if "/" in file.path and _is_text(file.path, False))
+    crowded = Counter(str(parent) for page in pages for parent in PurePosixPath(page).parents)
+    for file in files:
+        folder, (stem, suffix) = dirname(file.path), splitext(basename(file.path))
+        is_page = _INDEX.fullmatch(stem) and crowded[folder] == 1 and _is_notes_name(basename(folder))
+        yield replace(file, path=folder + suffix) if is_page else file
 
 
 def _text(version: Version | None) -> str | None:

@@ -14,6 +14,8 @@ from releasefeed.api.versions import Version, split_tag, upstream_version
 from releasefeed.sources import filenames
 from releasefeed.sources.source import Asset, Document
 
+_File = Path | os.DirEntry[str]
+
 
 class LocalNotes:
     """`path` is a file, a folder or "-". `crds` holds a file or a folder named by each version."""
@@ -46,7 +48,7 @@ class LocalNotes:
     @cached_property
     def _metadata(self) -> str | None:
         path = self._beside(filenames.METADATA)
-        return _read(path) if path else None
+        return _read(str(path)) if path else None
 
     def crds(self, location: CrdLocation, tag: str, assets: Mapping[str, Asset], folder: Path) -> list[Path]:
         if self._crds is None:
@@ -65,7 +67,7 @@ def local_crds(folder: Path, tag: str) -> list[Path]:
     if not _is_folder(folder):
         raise FeedError(Reason.INVALID_SPEC, f"{folder} is a file; give --crds a folder of versions")
     wanted = split_tag(tag)
-    names = [name for name, _ in _listed(folder) if wanted and _holds_crds_of(name, wanted[1])]
+    names = [each.name for each in _listed(folder) if wanted and _holds_crds_of(each.name, wanted[1])]
     if not names:
         raise FeedError(
             Reason.NOT_FOUND, f"{folder} has no manifests for {tag}; add {tag}.yaml or a folder {tag}"
@@ -79,50 +81,48 @@ def _holds_crds_of(name: str, wanted: Version) -> bool:
     return version is not None and upstream_version(version, [wanted]) == wanted
 
 
-def _walk(folder: Path, below: str = "", above: frozenset[Path] = frozenset()) -> Iterator[tuple[Path, str]]:
+def _walk(folder: Path, below: str = "", above: frozenset[Path] = frozenset()) -> Iterator[tuple[_File, str]]:
     """Each file, and its path below the folder that the walk began in."""
     real = folder.resolve()
     if real in above:  # a link back up
         return
-    for name, is_folder in _listed(folder):
-        if is_folder:
-            yield from _walk(folder / name, f"{below}{name}/", above | {real})
+    for entry in _listed(folder):
+        file = Path(entry) if entry.is_symlink() else entry  # An entry would fail on a link that loops.
+        if file.is_dir():
+            yield from _walk(Path(file), f"{below}{file.name}/", above | {real})
         else:
-            yield folder / name, below + name
+            yield file, below + file.name
 
 
-def _listed(folder: Path) -> list[tuple[str, bool]]:
-    """Each name that is not hidden, and whether it is a folder."""
+def _listed(folder: Path) -> list[os.DirEntry[str]]:
+    """All that is not hidden. An entry knows its type, where a path would ask the system."""
     try:
         with os.scandir(folder) as entries:
-            return sorted(
-                (each.name, Path(each).is_dir() if each.is_symlink() else each.is_dir())
-                for each in entries
-                if not filenames.is_hidden(each.name)
-            )
+            return sorted((each for each in entries if not filenames.is_hidden(each.name)), key=os.fspath)
     except OSError as error:
         raise _unreadable(folder, error) from error
 
 
 def _documents_under(folder: Path) -> list[Document]:
     paths = dict(_walk(folder))
-    links = set(filter(Path.is_symlink, paths))
-    real = {file.resolve() for file in paths.keys() - links} if links else set()
+    links = {file for file in paths if file.is_symlink()}
+    real = {Path(file).resolve() for file in paths.keys() - links} if links else set()
     return [
         _document(file, path)
         for file, path in paths.items()
         # A link such as latest.md says nothing that its target does not.
-        if not (file in links and file.exists() and file.resolve() in real)
+        if not (file in links and Path(file).exists() and Path(file).resolve() in real)
         or filenames.version_of_any_file(file.name)
     ]
 
 
-def _document(file: Path, path: str) -> Document:
-    read = partial(_read, file)
+def _document(file: _File, path: str) -> Document:
+    name = os.fspath(file).removeprefix("./")
+    read = partial(_read, name)
     if file.is_file():
-        return Document(str(file), read, path=path)
+        return Document(name, read, path=path)
     # A pipe, such as <(curl ...), can be read only once.
-    return Document(str(file), cache(read), path=path, is_broken_link=not file.exists())
+    return Document(name, cache(read), path=path, is_broken_link=not Path(file).exists())
 
 
 def _is_folder(path: Path) -> bool:
@@ -133,12 +133,12 @@ def _is_folder(path: Path) -> bool:
     return path.is_dir()
 
 
-def _read(path: Path) -> str:
+def _read(path: str) -> str:
     try:
-        with path.open("rb") as file:
+        with Path(path).open("rb") as file:
             # Asking for the limit sets that much memory aside, which is slow. A pipe has no size.
             size = os.fstat(file.fileno()).st_size or NOTES_BYTES
-            return filenames.as_text(file.read(min(size, NOTES_BYTES) + 1), str(path))
+            return filenames.as_text(file.read(min(size, NOTES_BYTES) + 1), path)
     except OSError as error:
         raise _unreadable(path, error) from error
 
@@ -147,5 +147,5 @@ def _read_standard_input() -> str:
     return filenames.as_text(sys.stdin.buffer.read(NOTES_BYTES + 1), "standard input")
 
 
-def _unreadable(path: Path, error: OSError) -> FeedError:
+def _unreadable(path: Path | str, error: OSError) -> FeedError:
     return FeedError(Reason.NOT_FOUND, f"cannot read {path}: {error.strerror}; check the path")

@@ -51,9 +51,14 @@ def _phrases() -> tuple[BytesAhoCorasick, list[frozenset[str]]]:
 
 
 def has_cue(text: str, column: Column | None) -> bool:
+    return _holds(_senses_in(text), column)
+
+
+@lru_cache(maxsize=1)  # An entry with a cue is asked about again, for instructions alone.
+def _senses_in(text: str) -> frozenset[frozenset[str]]:
     finder, senses = _phrases()
     found = finder.find_matches_as_indexes(_words(text), overlapping=True)
-    return _holds(frozenset([senses[match[0]] for match in found]), column)
+    return frozenset([senses[match[0]] for match in found])
 
 
 @lru_cache(maxsize=4096)

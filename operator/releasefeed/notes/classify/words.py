@@ -7,15 +7,16 @@ removal. Links, credits and the numbers of pull requests are left out.
 import re
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 from releasefeed.notes.classify.lexicon import BEGINNINGS, WORDS, Mark, Thing, Word
 
 BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 _LETTER = r"""[^\s,;:()\[\]`"“”]"""
 _TOKEN = re.compile(
-    rf"""(?:by[ ]|in[ ])?(?:https?://[^\s)]++|[\#@][\w-]++) | :[a-z_]++:
+    rf"""[ ]?+(?:(?:by[ ]|in[ ]|)(?:https?://[^\s)]++|[\#@][\w-]++) | :[a-z_]++:
     | (`[^`]{{1,300}}+` | "[^"]{{1,80}}+" | “[^”]{{1,80}}+” | [,;:()\[\]]
-    | {_LETTER}{{1,200}}+(?:(?::|\[\w*+\]|\(\)){_LETTER}{{1,200}}+|\[\]|\(\)){{0,20}}+)""",
+    | {_LETTER}{{1,200}}+(?:(?![:\[(])|(?:(?::|\[\w*+\]|\(\)){_LETTER}{{1,200}}+|\[\]|\(\)){{0,20}}+)))""",
     re.VERBOSE,
 )
 _CONTRACTION = re.compile(r"(?i:(\w+?)(n't|(?<=can)not|'ll|'ve|'re|(?<=it)'s))")
@@ -44,7 +45,7 @@ _SHAPES = (
 
 def words_of(sentence: str) -> list[Word]:
     """The longest phrase that the lexicon has is one word."""
-    single = [word for token in _TOKEN.findall(sentence) if token for word in _words_of(token)]
+    single = list(chain.from_iterable(map(_words_of, _TOKEN.findall(sentence))))
     words, end = [], 0
     for start, word in enumerate(single):
         if start < end:

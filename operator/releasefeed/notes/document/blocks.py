@@ -75,6 +75,10 @@ class Block:
         return [self, *[block for child in self.children for block in child.walk()]]
 
 
+def positions_of(blocks: list[Block], *shapes: Shape) -> dict[int, Block]:
+    return {at: block for at, block in enumerate(blocks) if block.shape in shapes}
+
+
 @dataclass(slots=True)
 class _Container:
     """A list, an item or a quote that has not ended yet."""
@@ -117,7 +121,7 @@ class _BlockReader:
         if self.row or tag == "tr":
             return self.row.append(content.replace(_NEXT_ITEM, "\n"))
         if tag == "li":
-            return self._items(content.split(_NEXT_ITEM))
+            return self._items(content)
         content, has_items, items = content.partition(_NEXT_ITEM)
         if tag in _LEVELS:
             self._heading(_LEVELS[tag], content)
@@ -132,7 +136,7 @@ class _BlockReader:
             self._open_or_close(tag, attributes)
             if content.strip():
                 self._paragraph(content)
-        return self._items(items.split(_NEXT_ITEM)) if has_items else None
+        return self._items(items) if has_items else None
 
     def _open_or_close(self, tag: str, attributes: str) -> None:
         if tag in ("/li", "/ul", "/ol", "/blockquote"):
@@ -151,13 +155,17 @@ class _BlockReader:
             self._in_folded_section = False
             self._paragraph("<strong>Changes</strong>")
 
-    def _items(self, fragments: list[str]) -> None:
+    def _items(self, run: str) -> None:
         if self.stack[-1].tag != "li":
             self.stack.append(_Container("li", []))
         holder, own = self.stack[-2:]
         step = holder.next_number > 0
-        item, words, alert, numbers = Shape.ITEM, inline.words, holder.alert, count(holder.next_number, step)
-        holder.blocks += [Block(item, html, words(html), [], next(numbers), alert) for html in fragments]
+        fragments, alert, numbers = run.split(_NEXT_ITEM), holder.alert, count(holder.next_number, step)
+        texts = inline.words_of_each(run, _NEXT_ITEM)
+        holder.blocks += [
+            Block(Shape.ITEM, html, text, [], number, alert)
+            for html, text, number in zip(fragments, texts, numbers, strict=False)
+        ]
         holder.next_number += step * len(fragments)
         own.blocks, own.alert = holder.blocks[-1].children, alert
 

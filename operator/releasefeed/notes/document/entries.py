@@ -123,8 +123,14 @@ class Entries:
                 self._add(unread, place, Classification(UNREAD_SECTION, declared=True))
 
     def _accounted_for(self, place: Position) -> int:
-        announced = self._announcements if place.role is Role.BREAKING else []
-        return sum(map(len, (self.dependencies, self.findings, self.others, self.placeholders, announced)))
+        announced = len(self._announcements) if place.role is Role.BREAKING else 0
+        return (
+            len(self.dependencies)
+            + len(self.findings)
+            + len(self.others)
+            + len(self.placeholders)
+            + announced
+        )
 
     def _heading(self, heading: Block, place: Position, peers: list[Block]) -> None:
         self._meter.charge()

@@ -1,6 +1,7 @@
 """The words and links of one block of well-formed HTML."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import urljoin
 
@@ -42,6 +43,13 @@ def words(fragment: str) -> str:
     if "\n" in fragment or "  " in fragment or "\t" in fragment:
         fragment = " ".join(fragment.split())
     return (unescape(fragment) if "&" in fragment else fragment).strip()
+
+
+def words_of_each(fragments: str, separator: str) -> Iterator[str]:
+    """Fragments of one line each are read in one go."""
+    if "\n" in fragments or "<br" in fragments:
+        return map(words, fragments.split(separator))
+    return map(str.strip, words(fragments).split(separator))
 
 
 def code(fragment: str) -> str:

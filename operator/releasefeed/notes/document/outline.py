@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
-from releasefeed.notes.document.blocks import Block, Shape
+from releasefeed.notes.document.blocks import Block, Shape, positions_of
 from releasefeed.notes.document.dates import date_line
 from releasefeed.notes.document.headings import FLAGGING, Role, is_bare_flag, is_part, role_of
 from releasefeed.notes.document.release_headings import is_unreleased, release_heading
@@ -23,19 +24,20 @@ _CONTINUES = re.compile(
     r"|After|Once|As a result|(?<!`)[a-z])"
 )
 _LEADS_IN = re.compile(r":$|^Breaking [\w .]++$|\b(?:following|follows|below)\b[^.]*+\.?$")
-_LINES = frozenset({Shape.HEADING, Shape.PARAGRAPH})
+_LINES = (Shape.HEADING, Shape.PARAGRAPH)
 _STARTS_NEW = frozenset({Role.FEATURE, Role.FIX, Role.DOCUMENTATION, Role.INTERNAL, Role.FURNITURE})
 _IN_DEPENDENCIES = frozenset({Role.FEATURE, Role.CHANGED, Role.REMOVED})
 
 
 def with_labels_as_headings(blocks: list[Block]) -> list[Block]:
     """Makes headings of the bold or plain lines that serve as headings."""
-    has_capitals = any("S:\n" in block.html for block in blocks if block.shape in _LINES)
-    blocks = list(_labels_split_off(blocks) if has_capitals else blocks)
-    lines = [(index, block) for index, block in enumerate(blocks) if block.shape in _LINES]
-    plain = not any(block.shape is Shape.HEADING for _, block in lines)
+    blocks, lines = blocks[:], positions_of(blocks, *_LINES)
+    if any("S:\n" in block.html for block in lines.values()):
+        blocks = list(_labels_split_off(blocks))
+        lines = positions_of(blocks, *_LINES)
+    plain = not any(block.shape is Shape.HEADING for block in lines.values())
     role, level, style = None, 0, None
-    for index, block in lines:
+    for index, block in lines.items():
         if block.shape is Shape.HEADING:
             role, level, style = role_of(block.text), 0, None
         if block.shape is Shape.HEADING or len(block.text) > 120 or block.alert:
@@ -68,18 +70,18 @@ def with_labels_as_headings(blocks: list[Block]) -> list[Block]:
 
 def nest(blocks: list[Block]) -> list[Block]:
     """Puts each block under the heading, and the lead-in, that governs it."""
-    path = [root := Block(Shape.HEADING, "", "")]
-    headings, heading_shape = [root], Shape.HEADING
     # The line that dates a release is no part of what it says.
-    for block in [*(b for b in blocks[:3] if b.children or not date_line(b.text)), *blocks[3:]]:
-        if block.shape is heading_shape:
-            while len(path) > 1 and (path[-1].number >= block.number or _drifted(block, path[-1])):
-                path.pop()
-            headings.append(Block(Shape.HEADING, block.html, block.text, number=block.number))
-            path[-1].children.append(headings[-1])
-            path.append(headings[-1])
-        else:
-            path[-1].children.append(block)
+    blocks = [*(b for b in blocks[:3] if b.children or not date_line(b.text)), *blocks[3:]]
+    starts = [*positions_of(blocks, Shape.HEADING), len(blocks)]
+    path = [root := Block(Shape.HEADING, "", "", blocks[: starts[0]])]
+    headings = [root]
+    for start, end in pairwise(starts):
+        block = blocks[start]
+        while len(path) > 1 and (path[-1].number >= block.number or _drifted(block, path[-1])):
+            path.pop()
+        headings.append(Block(Shape.HEADING, block.html, block.text, blocks[start + 1 : end], block.number))
+        path[-1].children.append(headings[-1])
+        path.append(headings[-1])
     for heading in reversed(headings):
         heading.children = _attached(heading.children)
         if role_of(heading.text) is Role.UPGRADE:
@@ -103,6 +105,8 @@ def _as_step(block: Block) -> Block:
 
 def _attached(blocks: list[Block]) -> list[Block]:
     """Gives a paragraph the list that it leads into, and any entry the code and remarks that follow it."""
+    if len(blocks) < 2 or {block.shape for block in blocks} <= {Shape.ITEM, Shape.HEADING}:
+        return blocks
     entries, item, is_copy = blocks[:1], Shape.ITEM, False
     for index, block in enumerate(blocks[1:], 1):
         last = entries[-1]

@@ -9,7 +9,7 @@ from releasefeed.api.text import shorten
 from releasefeed.api.versions import Series, Version, parse_version
 from releasefeed.notes.classify.classification import Position
 from releasefeed.notes.classify.decision import judge
-from releasefeed.notes.document.blocks import Block, Shape
+from releasefeed.notes.document.blocks import Block, Shape, positions_of
 from releasefeed.notes.document.dates import date_in, date_line, puts_day_first
 from releasefeed.notes.document.headings import Role, role_of
 from releasefeed.notes.document.outline import RELEASE_LABEL
@@ -44,8 +44,7 @@ class StrayHeading(NamedTuple):
 
 
 def split_releases(blocks: list[Block], *, or_guide: bool = False) -> list[Section]:
-    heading = Shape.HEADING
-    headings = {index: block for index, block in enumerate(blocks) if block.shape is heading}
+    headings = positions_of(blocks, Shape.HEADING)
     starts = _release_starts(blocks, headings)
     if or_guide:
         starts |= _guide_starts(headings, starts)

@@ -4,6 +4,7 @@ So an error page, a pointer, a product's description, a list of artifacts and an
 """
 
 import re
+from functools import lru_cache
 
 from releasefeed.notes.document import boilerplate
 from releasefeed.notes.document.blocks import Block, Shape
@@ -63,11 +64,11 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
     findings = [entry for entry in entries.findings[:_SAMPLE] if entry.verdict.breaking != UNREAD_SECTION]
     sample = [*findings, *entries.others[:_SAMPLE]]
     titles = [block for block in outline if block.shape is Shape.HEADING and not role_of(block.text)]
-    opening = [entry.block for entry in sample[:10]]
+    opening = [entry.block.text[:300] for entry in sample[:10]]
     if (
         any(block.shape is not Shape.ITEM and _ERROR.match(block.text) for block in outline[:2])
         or any(_is_in_other_script(e.block.text) for e in entries.others if not e.block.text.isascii())
-        or any(map(_is_foreign, titles))
+        or any(_is_foreign(title.text[:300]) for title in titles)
         or 5 * sum(map(_is_foreign, opening)) > len(opening)
     ):
         return False
@@ -85,8 +86,9 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
     return tells and not any(_sends_elsewhere(block) for entry in sample for block in entry.block.walk())
 
 
-def _is_foreign(block: Block) -> bool:
-    text = f" {block.text[:300].lower()} "
+@lru_cache(maxsize=1024)
+def _is_foreign(line: str) -> bool:
+    text = f" {line.lower()} "
     return len(_OTHER_WORD.findall(text)) > text.count(" ") // 10 or _is_in_other_script(text)
 
 

@@ -6,12 +6,12 @@ A label or a turn of phrase can mislead, so a plan still looks up the entry's su
 import re
 
 from releasefeed.api.finding import Audience, Finding
-from releasefeed.api.presets import dependency_names
 from releasefeed.api.reading import Effect, Reading
 from releasefeed.api.subjects import SubjectType
 from releasefeed.notes.classify.clauses import Clause, Link
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 from releasefeed.notes.classify.verbs import AROUND_UPGRADE
+from releasefeed.notes.extract.dependencies import CORE
 
 _SAID_FOR_IMPORTERS = re.compile(
     r"(?i)\b(?:breaking (?:change )?(?:(?:in|to|for) )?(?:the )?go (?:api|library|types)"
@@ -59,6 +59,9 @@ _WEBHOOK_WORK = re.compile(
 )
 _API_VERSION = re.compile(r"(?i)v\d+(?:(?:alpha|beta)\d+)?")
 _VERSION = r"v?(\d+\.\d+)[\w.-]*"
+_CORE_BUMP = re.compile(
+    rf"(?i)(?:\w+ ){{0,2}}(?:{'|'.join(map(re.escape, CORE))})(?: [a-z]+){{0,2}} (?:from \S+ to )?{_VERSION}"
+)
 _MINIMUM_WORD = re.compile(
     r"this|the|release|now|is|has|been|to|of|at|least|or|and|later|newer|higher|above|k8s|kubernetes|version"
     r"|management|cluster|minim(um|al)|supported|require[sd]?|needs|bump(ed)?|raised?|increased?"
@@ -101,7 +104,7 @@ def narrow_audience(
 def _only_bumps_libraries(reading: Reading, text: str, words: list[Word]) -> bool:
     """Not a minimum for users, and no other product, such as an image that runs beside the controller."""
     products = {name.lower() for name in (*reading.names, *reading.proper_nouns) if name[:1].isupper()}
-    products -= {text.partition(" ")[0].lower(), *_LIBRARY_WORDS, *dependency_names("core")}
+    products -= {text.partition(" ")[0].lower(), *_LIBRARY_WORDS, *CORE}
     if re.search(r"Kubernetes (?:\w+ ){0,2}v0\.", text):
         products.discard("kubernetes")  # Its Go modules have versions of their own.
     is_minimum = any(word.thing is Thing.MINIMUM for word in words) and " Go " not in text
@@ -153,8 +156,7 @@ def _is_for_the_tool(finding: Finding, reading: Reading, text: str, words: list[
 
 
 def _core_version(text: str) -> str | None:
-    names = "|".join(map(re.escape, dependency_names("core")))
-    match = re.match(rf"(?i)(?:\w+ ){{0,2}}(?:{names})(?: [a-z]+){{0,2}} (?:from \S+ to )?{_VERSION}", text)
+    match = _CORE_BUMP.match(text)
     return match[1] if match and "requir" not in text.lower() and "minim" not in text.lower() else None
 
 

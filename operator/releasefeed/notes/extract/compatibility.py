@@ -7,15 +7,15 @@ import re
 from collections.abc import Iterator
 
 from releasefeed.api.compatibility import Compatibility
-from releasefeed.api.presets import dependency_names
 from releasefeed.api.release import Dependency
 from releasefeed.api.versions import Version, parse_version, version_of
 from releasefeed.notes.classify import sentences
 from releasefeed.notes.document.blocks import Block
 from releasefeed.notes.document.headings import Role
-from releasefeed.notes.extract.dependencies import from_bump
+from releasefeed.notes.extract.dependencies import CERT_MANAGER, CORE, from_bump
 from releasefeed.notes.extract.prose import Prose
 
+_NEEDED_BY_PLANS = frozenset(CORE + CERT_MANAGER)
 _KUBERNETES = r"(?:kubernetes|k8s)"
 _NAME = rf"{_KUBERNETES}(?: (?:api ?server|cluster))?(?: versions?)?"
 _NUMBER = r"v?(1\.\d{1,2}(?:\.\d{1,3})?)(?!\d)(?:\.x)?"
@@ -99,24 +99,23 @@ def compatibility_of(prose: Prose, listed: list[Dependency], version: Version) -
                 found.kubernetes_max = found.kubernetes_max or f"1.{minors[-1]}"
     minimum = max(filter(None, minimums), key=version_of, default="")
     found.kubernetes = minimum and f">={minimum.removesuffix('.0')}"
-    found.built_against = _moved_to(prose, listed, dependency_names("core"))
-    found.cert_manager = _moved_to(prose, listed, dependency_names("cert-manager"))
+    bumps = [
+        bump
+        for block, _ in prose.containing(",".join(CORE + CERT_MANAGER))
+        if (bump := from_bump(block)) and bump.name.lower() in _NEEDED_BY_PLANS
+        if block.label.role is not Role.INTERNAL and not _OF_TESTS.search(block.text)
+    ]
+    listed = [move for move in listed if move.name.lower() in _NEEDED_BY_PLANS]
+    # A list of dependencies has the last word.
+    found.built_against = _moved_to(listed, CORE) or _moved_to(bumps, CORE)
+    found.cert_manager = _moved_to(listed, CERT_MANAGER) or _moved_to(bumps, CERT_MANAGER)
     return found
 
 
-def _moved_to(prose: Prose, listed: list[Dependency], names: list[str]) -> str | None:
-    """A list of dependencies has the last word. Without one, the highest bump has."""
-    bumps = (
-        bump
-        for block, _ in prose.containing(",".join(names))
-        if (bump := from_bump(block)) and bump.name.lower() in names
-        if block.label.role is not Role.INTERNAL and not _OF_TESTS.search(block.text)
-    )
-    for moves in (listed, bumps):
-        versions = [parse_version(move.to) for move in moves if move.name.lower() in names]
-        if highest := max(filter(None, versions), default=None):
-            return "v" + highest.text.lstrip("vV")
-    return None
+def _moved_to(moves: list[Dependency], names: tuple[str, ...]) -> str | None:
+    versions = [parse_version(move.to) for move in moves if move.name.lower() in names]
+    highest = max(filter(None, versions), default=None)
+    return "v" + highest.text.lstrip("vV") if highest else None
 
 
 def _minimums(block: Block, role: Role | None, version: Version) -> Iterator[str]:

@@ -8,6 +8,9 @@ from releasefeed.api.versions import parse_version
 from releasefeed.notes.document.blocks import Block
 from releasefeed.notes.document.headings import Role
 
+# What notes call the dependencies whose versions a plan needs, in lower case.
+CORE = ("sigs.k8s.io/cluster-api", "kubernetes-sigs/cluster-api", "cluster-api", "cluster api", "capi")
+CERT_MANAGER = ("cert-manager", "certmanager", "cert manager")
 _VERSION = r"`?([vV]?\d[\w.+-]{0,100}(?<!\.)|[0-9a-f]{7,40})`?"
 _ARROW = r"(?:→|-+>|=+>|➡\ufe0f?|\|)"
 _TABLE_LINE = re.compile(

@@ -4,6 +4,7 @@ from bisect import bisect
 from collections.abc import Container
 from functools import cache
 from itertools import accumulate
+from operator import attrgetter
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
@@ -33,7 +34,7 @@ class Prose:
         # Code has no HTML.
         self.blocks += [block for block in blocks if block.html and id(block) not in listed]
         self._roles += [role] * (len(self.blocks) - len(self._roles))
-        for block in [block for block in blocks if block.children]:
+        for block in filter(attrgetter("children"), blocks):
             inner = (block.shape is Shape.HEADING and role_of(block.text)) or role
             if inner not in _LEFT_OUT:
                 self._add(block.children, inner, listed)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from releasefeed.notes.document import inline
 
-_LINK = re.compile(r"https?://[\w.:-]++/?([\w./-]{0,200}?)(?:/-)?/(pulls?|merge_requests|issues)/(\d{1,9})\b")
+_LINK = re.compile(r"https?://[\w.:-]++/?([\w./-]{0,200}?)/(?:-/)?(pulls?|merge_requests|issues)/(\d{1,9})\b")
 _NUMBER = re.compile(
     r"(?P<bracket>[(\[])?(?P<repository>(?<![\w.-])[\w.-]{1,60}+/[\w.-]{1,60}+)?"
     r"(?P<sign>#|GH-|(?<=[(\[])!)(?P<digits>\d{1,9})\b"
 )
+_SIGN = re.compile(r"#|GH-|!")
 _PAGE = re.compile(r"https?://[^/]++/(?:.{1,200}?(?=/-/)|[^/]++/[^/]++(?=/(?:releases|blob|src|compare)\b))")
 _MENTION = re.compile(
     r"(?i)(?:^|[ (])(?:in|by|since|from|of|to|with|after|for|reverts?|supersedes) (?:(?:pr|issue) )?$"
@@ -43,7 +44,10 @@ class Repository(NamedTuple):
         if linked:
             return min(linked, key=lambda each: each[0])[1]
         loose = None
-        for number in _NUMBER.finditer(text):
+        first_sign = _SIGN.search(text)
+        for number in (
+            _NUMBER.finditer(text, text.rfind(" ", 0, first_sign.start()) + 1) if first_sign else ()
+        ):
             if number["digits"] in passed or (number["repository"] or self.name).lower() != self.name:
                 continue
             if number["bracket"]:

@@ -165,11 +165,10 @@ def run(log_format: str, **flags: Any) -> None:
     os._exit(0)  # A normal exit would wait for threads that a slow source is holding.
 
 
-def run_command(arguments: list[str]) -> int | str | None:
+def run_command(arguments: list[str]) -> int:
     """Gives the exit code."""
-    code: int | str | None
     try:
-        code = releasefeed.main(_split_short_flags(arguments), standalone_mode=False)
+        code: int = releasefeed.main(_split_short_flags(arguments), standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         code = 2
@@ -178,7 +177,7 @@ def run_command(arguments: list[str]) -> int | str | None:
     except click.Abort:
         code = _INTERRUPTED
     except SystemExit as error:  # click's answer to a closed pipe is 1, which check has a meaning for
-        code = _BROKEN_PIPE if error.code == 1 else error.code
+        code = _BROKEN_PIPE if error.code == 1 else int(error.code or 0)
     except Exception:
         sys.excepthook(*sys.exc_info())
         code = _fail("releasefeed itself failed; please report the lines above")

@@ -112,7 +112,10 @@ class _Notes:
         self.budget = Budget(len(text))
         meter, rendering = Meter(self.budget), render(text)
         self.blocks = outline.with_labels_as_headings(read_blocks(rendering.html, meter))
-        self.title, self.date = rendering.title, dates.front_matter_date(rendering.date)
+        self.title, self.date = (
+            rendering.title,
+            dates.front_matter_date(rendering.date) if rendering.date else None,
+        )
         self._url, self._repository = inline.web_address(url), repository
         self._charged: set[Version] = set()
         meter.charge(is_last=True)
@@ -122,7 +125,8 @@ class _Notes:
         top = next((b.text for b in sections[0].blocks[:1] if b.shape is Shape.HEADING and b.number == 1), "")
         if guide_role(self.title) is Role.BREAKING or (len(sections) > 1 and role_of(top) is Role.BREAKING):
             return Position(Role.BREAKING)
-        titled = any(role_of(title) is Role.UPGRADE or upgrade_heading(title) for title in (self.title, top))
+        titles = filter(None, (self.title, top))
+        titled = any(role_of(title) is Role.UPGRADE or upgrade_heading(title) for title in titles)
         is_guide = titled or any(section.heading and section.heading.guide for section in sections)
         return Position(Role.UPGRADE if is_guide else Role.GENERAL)
 

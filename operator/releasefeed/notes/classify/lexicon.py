@@ -101,4 +101,4 @@ def words_from(source: dict[str, dict[str, str]]) -> dict[str, Word]:
 SOURCE = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(encoding="utf-8"))
 WORDS = words_from(SOURCE)
 # What a phrase can begin with.
-BEGINNINGS = frozenset(text[:end] for text in WORDS for end, letter in enumerate(text) if letter == " ")
+BEGINNINGS = frozenset(text.rsplit(" ", cut)[0] for text in WORDS for cut in range(1, text.count(" ") + 1))

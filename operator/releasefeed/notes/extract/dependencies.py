@@ -63,6 +63,6 @@ def combined(dependencies: list[Dependency]) -> list[Dependency]:
 
 def _direction(old: str, new: str) -> DependencyChange:
     before, after = parse_version(old), parse_version(new)
-    if before is None or after is None or before == after:
+    if before is None or after is None or before.sort_key == after.sort_key:
         return DependencyChange.CHANGED
-    return DependencyChange.UPGRADED if after > before else DependencyChange.DOWNGRADED
+    return DependencyChange.UPGRADED if after.sort_key > before.sort_key else DependencyChange.DOWNGRADED

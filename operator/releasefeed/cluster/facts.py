@@ -25,7 +25,7 @@ _FORBIDDEN = "Reading this cluster's CRDs or its providers is forbidden, so chec
 
 def read_facts(cluster: Cluster, namespace: str, topics: Topic, *, all_namespaces: bool) -> ClusterFacts:
     """Without `all_namespaces`, only the workload clusters in `namespace` are looked at."""
-    facts = ClusterFacts(kubernetes=cluster.request("GET", "/version")["gitVersion"])
+    facts = ClusterFacts(kubernetes=kubernetes_version(cluster))
     objects = Objects(cluster)
     if Topic.CORE in topics:
         _read_core(facts, cluster, objects, namespace)
@@ -38,6 +38,10 @@ def read_facts(cluster: Cluster, namespace: str, topics: Topic, *, all_namespace
     if Topic.WORKLOADS in topics:
         _read_workloads(facts, objects, None if all_namespaces else namespace)
     return facts
+
+
+def kubernetes_version(cluster: Cluster) -> str:
+    return str(cluster.request("GET", "/version")["gitVersion"])
 
 
 def _read_core(facts: ClusterFacts, cluster: Cluster, objects: Objects, namespace: str) -> None:

@@ -16,6 +16,7 @@ from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.status import ConditionType, FeedStatus
 from releasefeed.api.versions import Version, parse_version, version_of
 from releasefeed.cluster.client import Cluster, path_of
+from releasefeed.cluster.facts import kubernetes_version
 from releasefeed.cluster.feeds import Feed, require_feed
 from releasefeed.cluster.lease import why_unattended
 from releasefeed.cluster.releases import ReleaseStore
@@ -107,7 +108,7 @@ def read_all_stored(
 
 
 def view_of(feeds: Sequence[Feed], inputs: Sequence[PlanInputs]) -> ClusterView:
-    """The facts as the operator read them, and the objects as they are now, with the user's own rights.
+    """The operator's facts, with Kubernetes and the objects as they are now, by the user's own rights.
 
     Where those fall short, the objects that the operator found are still named, and nothing is ruled out.
     """
@@ -126,7 +127,7 @@ def view_of(feeds: Sequence[Feed], inputs: Sequence[PlanInputs]) -> ClusterView:
     facts = [each.cluster for each in statuses if each.cluster]
     if len(facts) < len(feeds):
         return ClusterView(look_at(cluster, namespace, inputs, all_namespaces=is_trusted).facts, examine)
-    return ClusterView(_fullest(facts), examine)
+    return ClusterView(_fullest(facts), examine).with_facts(kubernetes=kubernetes_version(cluster))
 
 
 def _fullest(facts: list[ClusterFacts]) -> ClusterFacts:

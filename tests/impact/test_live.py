@@ -95,6 +95,16 @@ def test_an_object_is_named_until_it_is_fixed(provider):
     assert provider.limit_impact().proved_none
 
 
+@pytest.mark.parametrize("levels", [150, 900])
+def test_an_object_that_is_nested_too_deeply_proves_nothing(provider, levels):
+    provider.install(version(FREE))
+    held = {"apiVersion": f"{provider.group}/v1", "kind": "Widget", "spec": {"size": 9}}
+    for _ in range(levels):
+        held = {"inner": held}
+    provider.apply("deep", held)
+    assert not provider.limit_impact().proved_none
+
+
 def test_every_page_is_counted_and_each_kind_is_listed_once(provider, monkeypatch):
     monkeypatch.setattr("releasefeed.cluster.client._PAGE_SIZE", 10)
     monkeypatch.setattr("releasefeed.cluster.objects._READ_AHEAD", 10)

@@ -220,6 +220,10 @@ def test_what_a_page_leaves_unclosed_hides_nothing(unclosed):
         "## Änderungen\n\n- Der Parameter `--legacy` wurde entfernt",
         "- Se eliminó el parámetro `--legacy` (#4)",
         "- Suppression de l'option `--legacy`, qui est obsolète",
+        "## Changed\n\n- Lippu `--legacy` on poistettu, käytä uutta asetusta\n- Bump yaml to 1.2.0 (#4)",
+        "## Fixes\n\n- Přepínač `--legacy` byl odstraněn a controller jej nepřijímá",
+        "## Features\n\n- A `--legacy` flag eltávolításra került, nem indul el vele",
+        "## What's changed\n\n- Zastavica `--legacy` je uklonjena iz upravljača",
     ],
 )
 def test_text_that_tells_of_no_change_is_missing(text):
@@ -235,6 +239,7 @@ def test_text_that_tells_of_no_change_is_missing(text):
         "Sorry for the delay! This release fixes a leak.",
         "Stop the agents from leaking (#12)",
         "- Faster joins, by José Müller and 李雷",
+        "## Fixes\n\n- Retry docker connection on startup timeout\n- Support numeric health probes",
         "- Fix a 404 from the `/healthz` page",
         "404 responses are now retried.",
         "- Update `install.yaml`\n\nSee the changelog for all changes.",

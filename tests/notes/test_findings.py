@@ -94,6 +94,9 @@ def test_a_finding_has_a_clean_title_and_the_providers_words():
     [
         ("One port.", URL),
         ("One port, [why](docs/why.md).", "https://git.example/acme/widget/blob/main/docs/why.md"),
+        ("One port, see https://docs.example/why.", "https://docs.example/why"),
+        ("It moves from https://localhost:8443/metrics to http://10.0.0.1/metrics.", URL),
+        ("Give https://widget.default.svc/hook, https://id.example.com/auth or https://acme.io.", URL),
         ("One port, [why](javascript:alert(1)).", URL),
         ('One port, <a href="http://[broken">why</a>.', URL),
     ],

@@ -20,6 +20,10 @@ _LINK = re.compile(
     r'<a (?:[^<>]*? )?href="([^"<>\s]++)"[^<>]*+>((?:[^<]++|<(?!/?a\b))*+)'
     r"""|<code\b[^<>]*+>[^<]*+|<img\b[^<>]*+>|(https?://[^\s<>"')\]]++)"""
 )
+# Any other bare address is a setting's value, such as https://localhost:8443/metrics.
+_PUBLIC_PAGE = re.compile(
+    r"https?://(?:[\w-]++\.)++(?!local/|svc/)[a-z]++(?<!example\.com)(?<!example\.org)/\S"
+)
 _LONGEST_URL = 2000
 
 
@@ -67,7 +71,12 @@ def links(fragment: str) -> list[Link]:
 
 
 def first_link(fragment: str, base: str) -> str:
-    return next(filter(None, (web_address(link.target, base) for link in links(fragment))), "")
+    pages = (
+        link
+        for link in links(fragment)
+        if not link.text.startswith("http") or _PUBLIC_PAGE.match(link.target)
+    )
+    return next(filter(None, (web_address(link.target, base) for link in pages)), "")
 
 
 def web_address(target: str, base: str = "") -> str:

@@ -6,6 +6,7 @@ So an error page, a pointer, a product's description, a list of artifacts and an
 import re
 from functools import lru_cache
 
+from releasefeed.notes.classify.lexicon import WORDS, Thing
 from releasefeed.notes.document import boilerplate
 from releasefeed.notes.document.blocks import Block, Shape
 from releasefeed.notes.document.entries import UNREAD_SECTION, Entries, Entry
@@ -25,6 +26,7 @@ _ENGLISH = re.compile(
 )
 _CITES = re.compile(r"\b(?:the|to|of|for|and|with|when|in)\b.{0,200}#\d")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff\u2100-\u2bff]")
+_PLAIN_WORD = re.compile(r"(?<![^ ])[^\W\d_]{2,}+(?![^ .,:])")
 _NO_WORDS = re.compile(r"`[^`]*+`|(?: by @|http).*|[\W\d]")
 _OTHER_WORD = re.compile(
     r" (?:der|das|und|nicht|wurden?|wird|für|ist|eine?|behoben|entfernt|fehler\w*|\w{0,9}änderung\w*|les?|une"
@@ -69,7 +71,7 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
         any(block.shape is not Shape.ITEM and _ERROR.match(block.text) for block in outline[:2])
         or any(_is_in_other_script(e.block.text) for e in entries.others if not e.block.text.isascii())
         or any(_is_foreign(title.text[:300]) for title in titles)
-        or 5 * sum(map(_is_foreign, opening)) > len(opening)
+        or 5 * sum(_is_foreign(line) or _has_no_english(line) for line in opening) > len(opening)
     ):
         return False
     if entries.dependencies or any(entry.verdict.declared for entry in findings):
@@ -90,6 +92,22 @@ def are_notes(outline: list[Block], entries: Entries) -> bool:
 def _is_foreign(line: str) -> bool:
     text = f" {line.lower()} "
     return len(_OTHER_WORD.findall(text)) > text.count(" ") // 10 or _is_in_other_script(text)
+
+
+@lru_cache(maxsize=1024)
+def _has_no_english(line: str) -> bool:
+    """For the languages that have no word listed here. Nouns show nothing, since they all borrow them."""
+    words = _PLAIN_WORD.findall(line)
+    unknown = sum(word.islower() and word not in WORDS for word in words)
+    return unknown > 2 and not any(map(_is_english, map(str.lower, words)))
+
+
+def _is_english(word: str) -> bool:
+    known = WORDS.get(word)
+    is_verb_or_mark = known and (known.verb or known.mark) and known.thing in (None, Thing.SUPPORT)
+    return len(word) > 2 and bool(
+        is_verb_or_mark or _ENGLISH.fullmatch(word) or word.endswith(("tion", "tions"))
+    )
 
 
 def _is_in_other_script(text: str) -> bool:

@@ -7,10 +7,10 @@ import webencodings
 
 from releasefeed.api.errors import FeedError, Reason
 
-# Terminal escape sequences whole, then any other control or text-direction character but tab and newline.
+# Any control or text-direction character but tab and newline, and terminal escape sequences whole.
 _UNPRINTABLE = re.compile(
-    r"\x1b\[[0-?]{0,64}[ -/]{0,8}[@-~]"
-    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+    r"(?:(?<=\x1b)\[[0-?]{0,64}[ -/]{0,8}[@-~])?"
 )
 
 

@@ -7,7 +7,7 @@ tree of all that it is given, which for dense markup is fifty times the text: he
 import re
 from collections.abc import Callable, Iterator
 
-CHUNK = 256 * 1024
+CHUNK = 64 * 1024
 _START = re.compile(
     r"\n(?=[-*+\d. \t]*+[`~<])"  # Most lines fail here, which is quick.
     r"([ \t]*+(?:(?:[-*+]|\d{1,9}\.) ++)?)(?:(`{3,8}+(?!.*`)|~{3,8}+(?!~))(.*)|<!--)"

@@ -36,7 +36,8 @@ def from_page(html: str) -> str:
     lowered = html.lower()
     # What is never closed would hide all that follows it.
     for start, end in (("<!--", "-->"), *((f"<{tag}", f"</{tag}") for tag in _UNSEEN)):
-        if lowered.rfind(start) > lowered.rfind(end) or lowered.count(f"{start}>") > lowered.count(end):
+        last = lowered.rfind(start)
+        if last >= 0 and (last > lowered.rfind(end) or lowered.count(f"{start}>") > lowered.count(end)):
             html = re.sub(start, "<br ", html, flags=re.I)
     writer = _Writer()
     # The stubs demand every method that a target may have.
@@ -56,7 +57,7 @@ class _Writer:
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) > 3 * NESTING_LEVELS:
             raise too_large(TOO_DEEP)
-        kept = "".join(f' {name}="{escape(attributes[name])}"' for name in _KEPT if name in attributes)
+        kept = "".join([f' {name}="{escape(attributes[name])}"' for name in attributes if name in _KEPT])
         is_box = tag in ("div", "aside", "section", "p") and WARNING.search(kept)
         name = "blockquote" if is_box else _RENAMED.get(tag, tag if tag.isalnum() else "span")
         self._open.append((name, len(self.parts)))

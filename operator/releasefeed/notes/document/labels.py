@@ -14,6 +14,8 @@ _ONE = (
 )
 _LABELS = re.compile(rf"{_ONE}{{1,5}}+(?=\S)")
 _EACH = re.compile(_ONE)
+# It says nothing, and would make each entry's labels a new text to read.
+_LEADING_HASH = re.compile(r"\A(?:`?[0-9a-f]{7,40}+`?:? ++(?:- )?|\[`?[0-9a-f]{7,40}+`?\]:? ++)")
 _TYPE = re.compile(r"\[?([^()\[\]!:]*+)(?:\(([^()]++)\))?(!)?[\]: ]*+")
 _REFERENCE = re.compile(
     r"`?[0-9a-f]{7,40}`?|#?\d+|(?i:release[- /]v?\d.*|cherry[- ]?pick.*|backport.*|automated cherry.*)"
@@ -46,11 +48,11 @@ def label_of(text: str) -> Label:
 @lru_cache(maxsize=8192)
 def _label_of(text: str) -> Label:
     match = _LABELS.match(text)
-    return _read(match[0]) if match else _UNLABELLED
+    return _read(_LEADING_HASH.sub("", match[0]), match.end()) if match else _UNLABELLED
 
 
 @lru_cache(maxsize=4096)
-def _read(labels: str) -> Label:
+def _read(labels: str, length: int) -> Label:
     roles, flag, is_change, components = set(), "", False, []
     for label in _EACH.findall(labels):
         flag = next((name for name, signs in _SIGNS.items() if any(s in label for s in signs)), flag)
@@ -82,5 +84,5 @@ def _read(labels: str) -> Label:
         is_change=is_change,
         component=names[0].replace("`", "") if names else "",
         subject="".join(f"{name}: " for name in components),
-        length=len(labels),
+        length=length,
     )

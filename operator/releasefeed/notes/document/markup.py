@@ -83,8 +83,18 @@ def _html_of(markdown: str) -> str:
     # The renderer would spend hundreds of bytes on each marker.
     if _TOO_MANY_MARKERS.search(markdown):
         raise too_large(TOO_DEEP)
-    rendered = pyromark.html(markdown, options=_OPTIONS).replace(dialects.LESS_THAN, "&lt;")
-    return html.from_markdown(rendered) if "&#" in markdown or _RAW_HTML.search(markdown) else rendered
+    rendered = pyromark.html(markdown, options=_OPTIONS)
+    needs_repair = "&#" in markdown or _has_raw_html(markdown, rendered)
+    rendered = rendered.replace(dialects.LESS_THAN, "&lt;")
+    return html.from_markdown(rendered) if needs_repair else rendered
+
+
+def _has_raw_html(markdown: str, rendered: str) -> bool:
+    """What only looks like a tag, such as a placeholder in code, the renderer has escaped."""
+    if not (tags := _RAW_HTML.findall(markdown) if "<" in markdown else ()):
+        return False
+    escaped = _RAW_HTML.findall(inline.unescape(rendered.replace("<", " ")))
+    return len(tags) != len(escaped) or "&lt;" in markdown.lower()
 
 
 def _code_or_prose(code: re.Match[str]) -> str:

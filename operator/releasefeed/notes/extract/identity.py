@@ -25,6 +25,7 @@ _TRAILER = re.compile(
     rf"(?:by @[\w-]++\S*+ in )?{_ONE_REFERENCE}(?=[ ,.]*+(?:$|[\#@(\[]|GH-)))"
 )
 _MAY_REFER = re.compile(r"[#@(\[G](?:(?<!G)\w|(?<=\[)\W|(?<=G)H-)")
+_SIGN = re.compile("[0-9@]")
 _BACKPORT = re.compile(
     r"(?i)\b(?:automated )?(?:cherry[- ]?pick(?:ed)?|backport(?:ed)?)(?: (?:of|from))?(?: commit)?(?= *+(?:$"
     r"|[\W\d]))|[(\[](?:(?:backport|cherry[- ]?pick)\b[^()\[\]]{0,40}|release[- /]v?\d[\w.]{0,20}"
@@ -68,7 +69,9 @@ def title_of(text: str) -> str:
     head, bracket, tail = title.rpartition(" (#")
     if bracket and tail.find(")") == len(tail) - 1 and tail[:1].isdigit():
         title = head
-    if _MAY_REFER.search(title) and (trailer := _TRAILER.search(title)):
+    # Every reference has a digit or an @, with no more than "by " or "(PR " before its word.
+    sign = _MAY_REFER.search(title) and _SIGN.search(title)
+    if sign and (trailer := _TRAILER.search(title, title.rfind(" ", 0, max(sign.start() - 6, 0)))):
         rest = _TRAILER.sub("", title[trailer.start() :])
         goes_on = rest.strip(" .,:—-") and "mpact:" not in rest[:24]
         title = title[: trailer.start()] + (rest if goes_on else "")

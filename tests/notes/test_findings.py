@@ -370,3 +370,10 @@ def test_the_line_that_leads_into_a_procedure_is_no_break_of_its_own():
     notes = "## Migration\n\nBefore you upgrade, you must move the keys:\n\n1. Copy them.\n2. Delete them.\n"
     (release,) = read_notes(notes, version="v1.0.0")
     assert (len(release.breaking_changes), len(release.migrations[0].steps)) == (0, 2)
+
+
+@pytest.mark.parametrize("placeholder", ["", "`<zone>`", r"\<zone>", "&lt;zone>", "`<br>`"])
+def test_html_is_read_beside_text_that_only_looks_like_it(placeholder):
+    notes = f"Adds zones {placeholder}\n\n<H2>Breaking changes\n\n- One port."
+    (release,) = read_notes(notes, version="v2.0.0")
+    assert [finding.basis for finding in release.breaking_changes] == ["Declared"]

@@ -202,6 +202,7 @@ def test_releases_to_avoid(notes, avoided):
         ),
         ("[Upgrade notes](../UPGRADING.md)", ["../UPGRADING.md"]),
         ("## Upgrading\n\nhttps://docs.example/v2", ["https://docs.example/v2"]),
+        ("## Upgrading\n\nFollow [these steps](https://docs.example/v2).", ["https://docs.example/v2"]),
         (
             "## Fixes\n- A leak.\n\nSee the [upgrade guide](https://docs.example/u).",
             ["https://docs.example/u"],

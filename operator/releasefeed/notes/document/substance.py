@@ -26,6 +26,11 @@ _ENGLISH = re.compile(
 )
 _CITES = re.compile(r"\b(?:the|to|of|for|and|with|when|in)\b.{0,200}#\d")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff\u2100-\u2bff]")
+_VERBS_AND_MARKS = frozenset(
+    text
+    for text, word in WORDS.items()
+    if len(text) > 2 and (word.verb or word.mark) and word.thing in (None, Thing.SUPPORT)
+)
 _PLAIN_WORD = re.compile(r"(?<![^ ])[^\W\d_]{2,}+(?![^ .,:])")
 _NO_WORDS = re.compile(r"`[^`]*+`|(?: by @|http).*|[\W\d]")
 _OTHER_WORD = re.compile(
@@ -94,20 +99,13 @@ def _is_foreign(line: str) -> bool:
     return len(_OTHER_WORD.findall(text)) > text.count(" ") // 10 or _is_in_other_script(text)
 
 
-@lru_cache(maxsize=1024)
 def _has_no_english(line: str) -> bool:
     """For the languages that have no word listed here. Nouns show nothing, since they all borrow them."""
+    if not _VERBS_AND_MARKS.isdisjoint(line.lower().split()):
+        return False
     words = _PLAIN_WORD.findall(line)
-    unknown = sum(word.islower() and word not in WORDS for word in words)
-    return unknown > 2 and not any(map(_is_english, map(str.lower, words)))
-
-
-def _is_english(word: str) -> bool:
-    known = WORDS.get(word)
-    is_verb_or_mark = known and (known.verb or known.mark) and known.thing in (None, Thing.SUPPORT)
-    return len(word) > 2 and bool(
-        is_verb_or_mark or _ENGLISH.fullmatch(word) or word.endswith(("tion", "tions"))
-    )
+    is_english = any(len(word) > 2 and (_ENGLISH.fullmatch(word) or "tion" in word) for word in words)
+    return not is_english and sum(word.islower() and word not in WORDS for word in words) > 2
 
 
 def _is_in_other_script(text: str) -> bool:

@@ -101,7 +101,9 @@ def avoided(prose: Prose, titles: list[Block], version: Version) -> list[Avoid] 
 def linked_guides(prose: Prose, base: str) -> list[str] | None:
     """The address of each guide that users are sent to, or its name where the notes give no address."""
     found: list[str] = []
-    for block, role in prose.containing("upgrad,migrat,breaking,see ,refer ,before ,coming ,http"):
+    for block, role in prose.containing(
+        "upgrad,migrat,breaking,see ,refer ,before ,coming ", or_under=Role.UPGRADE
+    ):
         text, links = block.text, inline.links(block.html)
         pages = [link for link in links if not _NO_GUIDE.search(link.target)]
         name = None if links or "below" in text else _GUIDE_NAME.search(text)

@@ -24,11 +24,13 @@ class Prose:
         lines = [f"{block.text}\n".encode() for block in self.blocks]
         self._text, self._ends = b"".join(lines).lower(), list(accumulate(map(len, lines)))
 
-    def containing(self, cues: str) -> list[tuple[Block, Role | None]]:
+    def containing(self, cues: str, *, or_under: Role | None = None) -> list[tuple[Block, Role | None]]:
         """The blocks that hold any of these comma-separated, lower-case texts, with their roles."""
         matches = _searcher(cues).find_matches_as_indexes(self._text)
-        found = sorted({bisect(self._ends, start) for _, start, _ in matches})
-        return [(self.blocks[index], self._roles[index]) for index in found]
+        found = {bisect(self._ends, start) for _, start, _ in matches}
+        if or_under and or_under in self._roles:
+            found.update(index for index, role in enumerate(self._roles) if role is or_under)
+        return [(self.blocks[index], self._roles[index]) for index in sorted(found)]
 
     def _add(self, blocks: list[Block], role: Role | None, listed: Container[int]) -> None:
         # Code has no HTML.

@@ -374,6 +374,6 @@ def test_the_line_that_leads_into_a_procedure_is_no_break_of_its_own():
 
 @pytest.mark.parametrize("placeholder", ["", "`<zone>`", r"\<zone>", "&lt;zone>", "`<br>`"])
 def test_html_is_read_beside_text_that_only_looks_like_it(placeholder):
-    notes = f"Adds zones {placeholder}\n\n<H2>Breaking changes\n\n- One port."
+    notes = f"Adds zones {placeholder}\n\n## Breaking\n\n<UL><LI>One port<LI>One zone</UL>"
     (release,) = read_notes(notes, version="v2.0.0")
-    assert [finding.basis for finding in release.breaking_changes] == ["Declared"]
+    assert [finding.title for finding in release.breaking_changes] == ["One port", "One zone"]

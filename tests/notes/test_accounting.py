@@ -184,6 +184,22 @@ def test_code_side_by_side_in_a_table_is_code():
     assert read(f"Before and after.\n\n<table><tr>{cell}{cell}</tr></table>{FIXES}").findings == []
 
 
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("later", ["", "\n```sh\nwidgetctl init\n```\n"])
+@pytest.mark.parametrize("indent", ["", "  "])
+def test_a_fence_that_is_left_open_hides_no_section(gap, later, indent):
+    notes = (
+        f"- Add zones:\n{indent}```yaml\n{indent}zone: a{gap}## Breaking changes\n- {CHANGE}\n{FIXES}{later}"
+    )
+    assert [finding.description for finding in read(notes).breaking_changes] == [CHANGE]
+
+
+@pytest.mark.parametrize("title", ["Upgrading", "Migration", "Upgrade notes"])
+def test_commands_alone_under_an_upgrade_heading_are_a_migration(title):
+    (migration,) = read(f"## {title}\n\n```sh\nkubectl delete crd pools\n```\n{FIXES}").migrations
+    assert (migration.required, migration.steps[0].command) == (True, "kubectl delete crd pools")
+
+
 @pytest.mark.parametrize("unclosed", ["<script>", "<!--", "<nav>", "<title>", "<textarea>", "</body></html>"])
 def test_what_a_page_leaves_unclosed_hides_nothing(unclosed):
     page = f"<html><body><ul><li>Fix a leak</ul>{unclosed}<h2>Breaking changes</h2><ul><li>{CHANGE}</ul>"

@@ -152,6 +152,8 @@ def test_what_is_advisory_says_why(tmp_path, entry, reason):
     "notes",
     [
         breaking("util: Remove the `--old-auth` flag"),
+        breaking("util: Remove the `spec.legacy` field"),
+        breaking("test: Remove the `spec.legacy` field. It was unused by the API"),
         breaking("widgetctl: Remove the `--old-auth` flag"),
         breaking("Deprecate `spec.legacy`"),
         section("Deprecations", "Deprecate `spec.legacy`"),

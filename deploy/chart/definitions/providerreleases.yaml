@@ -222,6 +222,9 @@ spec:
                         aboutCode:
                           description: True if it reads as a change to Go code, unless a name shows otherwise.
                           type: boolean
+                        aboutGoType:
+                          description: True if it tells how a field is typed in Go.
+                          type: boolean
                         aboutShape:
                           description: True if it tells how an API is laid out, false if how the product acts.
                           type: boolean
@@ -469,6 +472,9 @@ spec:
                           type: boolean
                         aboutCode:
                           description: True if it reads as a change to Go code, unless a name shows otherwise.
+                          type: boolean
+                        aboutGoType:
+                          description: True if it tells how a field is typed in Go.
                           type: boolean
                         aboutShape:
                           description: True if it tells how an API is laid out, false if how the product acts.
@@ -743,6 +749,9 @@ spec:
                           type: boolean
                         aboutCode:
                           description: True if it reads as a change to Go code, unless a name shows otherwise.
+                          type: boolean
+                        aboutGoType:
+                          description: True if it tells how a field is typed in Go.
                           type: boolean
                         aboutShape:
                           description: True if it tells how an API is laid out, false if how the product acts.
@@ -1258,6 +1267,9 @@ spec:
                         aboutCode:
                           description: True if it reads as a change to Go code, unless a name shows otherwise.
                           type: boolean
+                        aboutGoType:
+                          description: True if it tells how a field is typed in Go.
+                          type: boolean
                         aboutShape:
                           description: True if it tells how an API is laid out, false if how the product acts.
                           type: boolean
@@ -1612,6 +1624,9 @@ spec:
                                       description: True if it reads as a change to Go code, unless a name shows
                                         otherwise.
                                       type: boolean
+                                    aboutGoType:
+                                      description: True if it tells how a field is typed in Go.
+                                      type: boolean
                                     aboutShape:
                                       description: True if it tells how an API is laid out, false if how the product
                                         acts.
@@ -1863,6 +1878,9 @@ spec:
                                     aboutCode:
                                       description: True if it reads as a change to Go code, unless a name shows
                                         otherwise.
+                                      type: boolean
+                                    aboutGoType:
+                                      description: True if it tells how a field is typed in Go.
                                       type: boolean
                                     aboutShape:
                                       description: True if it tells how an API is laid out, false if how the product
@@ -2142,6 +2160,9 @@ spec:
                                       description: True if it reads as a change to Go code, unless a name shows
                                         otherwise.
                                       type: boolean
+                                    aboutGoType:
+                                      description: True if it tells how a field is typed in Go.
+                                      type: boolean
                                     aboutShape:
                                       description: True if it tells how an API is laid out, false if how the product
                                         acts.
@@ -2400,6 +2421,9 @@ spec:
                                   aboutCode:
                                     description: True if it reads as a change to Go code, unless a name shows otherwise.
                                     type: boolean
+                                  aboutGoType:
+                                    description: True if it tells how a field is typed in Go.
+                                    type: boolean
                                   aboutShape:
                                     description: True if it tells how an API is laid out, false if how the product
                                       acts.
@@ -2650,6 +2674,9 @@ spec:
                                     type: boolean
                                   aboutCode:
                                     description: True if it reads as a change to Go code, unless a name shows otherwise.
+                                    type: boolean
+                                  aboutGoType:
+                                    description: True if it tells how a field is typed in Go.
                                     type: boolean
                                   aboutShape:
                                     description: True if it tells how an API is laid out, false if how the product
@@ -2927,6 +2954,9 @@ spec:
                                     type: boolean
                                   aboutCode:
                                     description: True if it reads as a change to Go code, unless a name shows otherwise.
+                                    type: boolean
+                                  aboutGoType:
+                                    description: True if it tells how a field is typed in Go.
                                     type: boolean
                                   aboutShape:
                                     description: True if it tells how an API is laid out, false if how the product
@@ -3357,6 +3387,9 @@ spec:
                             aboutCode:
                               description: True if it reads as a change to Go code, unless a name shows otherwise.
                               type: boolean
+                            aboutGoType:
+                              description: True if it tells how a field is typed in Go.
+                              type: boolean
                             aboutShape:
                               description: True if it tells how an API is laid out, false if how the product acts.
                               type: boolean
@@ -3605,6 +3638,9 @@ spec:
                               type: boolean
                             aboutCode:
                               description: True if it reads as a change to Go code, unless a name shows otherwise.
+                              type: boolean
+                            aboutGoType:
+                              description: True if it tells how a field is typed in Go.
                               type: boolean
                             aboutShape:
                               description: True if it tells how an API is laid out, false if how the product acts.
@@ -3880,6 +3916,9 @@ spec:
                               type: boolean
                             aboutCode:
                               description: True if it reads as a change to Go code, unless a name shows otherwise.
+                              type: boolean
+                            aboutGoType:
+                              description: True if it tells how a field is typed in Go.
                               type: boolean
                             aboutShape:
                               description: True if it tells how an API is laid out, false if how the product acts.

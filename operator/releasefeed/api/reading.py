@@ -31,6 +31,7 @@ class Reading(Model):
     about_code: bool | None = Field(
         None, description="True if it reads as a change to Go code, unless a name shows otherwise."
     )
+    about_go_type: bool | None = Field(None, description="True if it tells how a field is typed in Go.")
     about_shape: bool | None = Field(
         None, description="True if it tells how an API is laid out, false if how the product acts."
     )

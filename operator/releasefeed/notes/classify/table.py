@@ -259,6 +259,5 @@ def concerns_users(clause: Clause) -> bool:
     elif action is not Action.CEASE and (clause.has(Mark.NO_LONGER) or (is_now and thing in SETTINGS)):
         return True
     is_relief = (thing is Thing.BURDEN and Thing.DEFAULT not in things_in(head)) or has(head, Mark.NEEDLESS)
-    return not (
-        is_relief and (action in _EDITS - {Action.RENAME} or (clause.parse.base == "reject" and not subject))
-    )
+    only_fixes = clause.parse.base == "reject" and not subject and not has(head, Mark.NAME)
+    return not (is_relief and (action in _EDITS - {Action.RENAME} or only_fixes))

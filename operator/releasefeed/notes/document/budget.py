@@ -12,7 +12,7 @@ LONGEST_ENTRY = MIB
 # Longer entries are not cached, so that no document leaves much behind.
 LONGEST_REMEMBERED = 1_500
 TOO_MANY = f"have more than {NOTES_ENTRIES:,} entries, or {MOST_FINDINGS:,} findings and releases"
-TOO_DEEP = f"nest lists, quotes or tags more than {NESTING_LEVELS} levels deep"
+TOO_DEEP = f"nest lists or quotes more than {NESTING_LEVELS} levels deep"
 
 
 def too_large(fault: str) -> FeedError:

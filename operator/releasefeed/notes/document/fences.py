@@ -12,7 +12,9 @@ _START = re.compile(
     r"\n(?=[-*+\d. \t]*+[`~<])"  # Most lines fail here, which is quick.
     r"([ \t]*+(?:(?:[-*+]|\d{1,9}\.) ++)?)(?:(`{3,8}+(?!.*`)|~{3,8}+(?!~))(.*)|<!--)"
 )
-_SECTION = r"(?i)\n\n(?:#{2,6} \W{0,3}v?\d+\.\d+\.\d|#{1,6} .{0,20}\b(?:breaking changes|action required))"
+_SECTION = (
+    r"(?i)\n(?:\n#{2,6} \W{0,3}v?\d+\.\d+\.\d|[\n#]#{1,6} .{0,20}\b(?:breaking changes|action required))"
+)
 # Where to cut, best first. Only a chunk with no line at the margin is cut inside an entry.
 _BOUNDARIES = ("\n#", "\n- ", "\n* ", "\n\n", "\n", " ")
 _DEFINITION = re.compile(r"\n\[([^\[\]\n]{1,200}+)\]: *+\S{1,2000}+")
@@ -70,7 +72,7 @@ def _prose_and_fences(text: str) -> Iterator[tuple[str, str]]:
         if limit == closer < len(text) and not text[closer : text.find("\n", closer + 1)].strip("\n\t `~"):
             position, closing = text.find("\n", closer + 1), ""
         else:
-            end = min(limit, following(r"\n\n#{1,6} " if indent else r"\n\n#{2,6} "))
+            end = min(limit, following(r"\n[\n#]#{1,6} " if indent else r"\n#{2,6} "))
             position, closing = end if end < len(text) else position, f"\n{' ' * len(indent)}{marks}"
         yield prose, f"\n{text[start.start() : position]}{closing}"
     yield text[position:], ""

@@ -8,9 +8,10 @@ from lxml import etree
 
 from releasefeed.api.limits import NESTING_LEVELS, NOTES_ENTRIES
 from releasefeed.api.text import printable
-from releasefeed.notes.document.budget import TOO_DEEP, TOO_MANY, too_large
+from releasefeed.notes.document.budget import too_large
 from releasefeed.notes.document.dialects import WARNING
 
+_MOST_TAGS, _MOST_LEVELS = 4 * NOTES_ENTRIES, 3 * NESTING_LEVELS
 _UNSEEN = ("script", "style", "nav", "footer", "svg", "template", "title", "noscript", "textarea", "iframe")
 _KEPT = ("href", "class", "role", "type", "start", "alt")
 _RENAMED = {"b": "strong", "button": "strong", "tt": "code"}
@@ -31,8 +32,8 @@ def from_markdown(html: str) -> str:
 
 
 def from_page(html: str) -> str:
-    if html.count("<") + html.count("&") > 4 * NOTES_ENTRIES:
-        raise too_large(TOO_MANY)
+    if html.count("<") + html.count("&") > _MOST_TAGS:
+        raise too_large(f"have more than {_MOST_TAGS:,} HTML tags and character references")
     lowered = html.lower()
     # What is never closed would hide all that follows it.
     for start, end in (("<!--", "-->"), *((f"<{tag}", f"</{tag}") for tag in _UNSEEN)):
@@ -55,8 +56,8 @@ class _Writer:
         self._open: list[tuple[str, int]] = []
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if len(self._open) > 3 * NESTING_LEVELS:
-            raise too_large(TOO_DEEP)
+        if len(self._open) > _MOST_LEVELS:
+            raise too_large(f"nest HTML elements more than {_MOST_LEVELS} levels deep")
         kept = "".join([f' {name}="{escape(attributes[name])}"' for name in attributes if name in _KEPT])
         is_box = tag in ("div", "aside", "section", "p") and WARNING.search(kept)
         name = "blockquote" if is_box else _RENAMED.get(tag, tag if tag.isalnum() else "span")

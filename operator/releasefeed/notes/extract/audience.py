@@ -84,6 +84,7 @@ def narrow_audience(
     # A contract binds other providers, and its new version binds only those that take it up.
     is_contract = re.search(r"(?i)\bcontract (?:rules|changes)\b", finding.component)
     is_settled = is_alarming or is_contract
+    reading.about_go_type = bool(is_contract or (not is_alarming and _GO_TYPE.search(text))) or None
     reading.about_shape = bool(is_contract) if is_settled else _is_about_shape(finding, reading, text, words)
     if is_brief and reading.effect in (Effect.ADDS, Effect.RESTRICTS) and _SCHEMA_RULE.search(text):
         reading.effect, reading.complete = Effect.RESTRICTS, True

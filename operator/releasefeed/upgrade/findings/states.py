@@ -123,8 +123,8 @@ def _as_the_notes_say(mention: Mention) -> Ruling | None:
 
 def _overturning(mention: Mention, resolution: Resolution) -> list[Subject]:
     """The subjects that keep an entry from being advisory, if the cluster sets them."""
-    if mention.finding.audience == Audience.DEVELOPERS and mention.reading.about_shape:
-        return []  # A field's Go type. What that does to its schema is a finding of its own.
+    if mention.finding.audience == Audience.DEVELOPERS and mention.reading.about_go_type:
+        return []  # What that does to its schema is a finding of its own.
     is_about_kinds = mention.reading.complete and resolution.is_whole
     kinds = [each for each in resolution.subjects if each.type == SubjectType.KIND and is_about_kinds]
     return resolution.settable or kinds

@@ -314,6 +314,93 @@ def test_a_bump_that_cannot_be_planned_is_unchecked(checkout, before, after, wor
     assert words in plan["unchecked"][0]["message"]
 
 
+REPLACEMENT = {
+    "source": {"kind": "ConfigMap", "name": "versions", "fieldPath": "data.azure"},
+    "targets": [{"select": {"kind": "InfrastructureProvider"}, "fieldPaths": ["spec.version"]}],
+}
+REPLACED = {"a.yaml": provider("v0.0.0"), "kustomization.yaml": {"replacements": [REPLACEMENT]}}
+VERSIONS = "kind: ConfigMap\nmetadata: {name: versions}\ndata:\n  azure: VERSION\n"
+# What stays, the file that changes, its text, and the provider that this may bump.
+INDIRECT = {
+    "replacement": (REPLACED, "versions.yaml", VERSIONS, "capz"),
+    "replacement from a generator": (REPLACED, "versions.env", "azure=VERSION\n", "capz"),
+    "replacement in a file": (
+        {**REPLACED, "kustomization.yaml": {}, "copy.yaml": json.dumps([REPLACEMENT])},
+        "versions.yaml",
+        VERSIONS,
+        "capz",
+    ),
+    "variable": ({"a.yaml": provider("${AZURE}")}, "vars.env", "AZURE=VERSION\n", "capz"),
+    "helmfile template": (
+        {},
+        "helmfile.yaml.gotmpl",
+        "- chart: x/azure-service-operator\n  version: VERSION\n",
+        "aso",
+    ),
+    "values template": (
+        {},
+        "my values.yaml.j2",
+        "infrastructure:\n  azure:\n    namespace: a\n    version: VERSION",
+        "capz",
+    ),
+    "Terraform": (
+        {},
+        "größe/main.tf",
+        'chart = "azure-service-operator"\n\nwait = true\nversion = "VERSION"\n',
+        "aso",
+    ),
+    "script": ({}, "init.sh", "clusterctl init --infrastructure azure:VERSION\r\n", "capz"),
+    "address": (
+        {},
+        "apply",
+        f"kubectl apply -f https://git.example/{AZURE}/releases/download/VERSION/a.yaml\n",
+        "capz",
+    ),
+    "workflow": ({}, "ci.yaml", "run: |\n  clusterctl upgrade apply -i azure:VERSION\n", "capz"),
+    "another installer": ({}, "a.yaml", "chartName: azure-service-operator\nchartVersion: VERSION\n", "aso"),
+    "Makefile": ({}, "Makefile", "capz_version ?= VERSION\n", "capz"),
+}
+
+
+@pytest.mark.parametrize(("staying", "file", "text", "name"), INDIRECT.values(), ids=INDIRECT)
+def test_a_bump_that_no_manifest_spells_out_is_unchecked_each_time(
+    checkout, feeds, staying, file, text, name
+):
+    repository = checkout({**staying, file: text.replace("VERSION", "v1.0.0")}, {})
+    assert check()[0] == 0
+    repository.write({file: text.replace("VERSION", "v1.1.0")})
+    code, plan = check()
+    assert (code, [each["provider"] for each in plan["bumps"]]) == (2, [name])
+    feed, upgrade = feeds[f"feeds/{name}.yaml"], {"acknowledged": [{"id": plan["unchecked"][0]["id"]}]}
+    repository.write({f"feeds/{name}.yaml": feed | {"spec": feed["spec"] | {"upgrade": upgrade}}})
+    assert check()[0] == 0
+    repository.write({file: text.replace("VERSION", "v1.2.0")})
+    assert check()[0] == 2
+
+
+def test_a_script_that_follows_a_manifests_bump_adds_none(checkout):
+    before = {"a.yaml": provider("v1.0.0"), "init.sh": "clusterctl init -i azure:v1.0.0\n"}
+    checkout(before, {name: text.replace("v1.0.0", "v1.0.1") for name, text in before.items()})
+    code, plan = check()
+    assert (code, spans(plan)) == (0, [("capz", "v1.0.0", "v1.0.1", "a.yaml")])
+
+
+def test_a_version_that_is_no_providers_passes_in_any_file(checkout):
+    before = {
+        "README.md": "We run azure-service-operator v1.0.0.\n",
+        "go.mod": f"require github.com/{ASO} v1.0.0\n",
+        "Makefile": "HELM_VERSION = v1.0.0\n\ndocker:\n\tdocker build --tag app:1.0.0 .\n",
+        "main.tf": 'chart = "azure-service-operator"\nversion = "2.0.0"\n' + "\n" * 9 + 'nginx = "1.0.0"\n',
+        "app.yaml": helm_release("nginx", "1.0.0") + "  dependsOn: [{name: azure-service-operator}]\n",
+        "ingress.tf": 'annotations = {"cert-manager.io/issuer" = "a"}\nversion = "1.0.0"\n',
+        "why.yaml": f"size: 1 # since https://git.example/{ASO}/releases/v1.0.0\n",
+        "other.yaml": "kind: ConfigMap\nmetadata: {name: other}\ndata:\n  azure: v1.0.0\n",
+    }
+    checkout(REPLACED | before, {name: text.replace("1.0.0", "1.1.0") for name, text in before.items()})
+    code, plan = check()
+    assert (code, plan["bumps"]) == (0, [])
+
+
 def test_the_repositorys_feed_acknowledges(checkout, feeds):
     repository = checkout(
         {"a.yaml": provider("v1.0.0")}, {"a.yaml": provider("v1.1.0"), "b.yaml": provider("v1.x")}

@@ -14,8 +14,9 @@ from releasefeed.api.objects import FEED_KIND
 from releasefeed.api.presets import preset_of
 from releasefeed.api.versions import Version
 from releasefeed.bumps.git import GitDiff
+from releasefeed.bumps.indirect import indirect_changes
 from releasefeed.bumps.overlays import Overlays, patch_files
-from releasefeed.bumps.pins import Pin, find_pins
+from releasefeed.bumps.pins import Pin, PinChange, find_pins
 from releasefeed.bumps.providers import KnownProviders, provider_of
 from releasefeed.manifests.kustomizations import kustomizations_in
 from releasefeed.manifests.reading import ManifestDocument, Manifests
@@ -33,13 +34,6 @@ _IDENTITIES: list[Callable[[Pin], Hashable]] = [
     lambda pin: (pin.holder, pin.component),
     lambda pin: pin.component,
 ]
-
-
-@dataclass(frozen=True)
-class PinChange:
-    old: Pin | None
-    new: Pin
-    problem: str | None = None  # why it cannot be planned, in words that follow the provider's name
 
 
 @dataclass(frozen=True)
@@ -113,17 +107,13 @@ def _pin_changes(
             untouched.append(pin)
         elif was or (pin not in overriding and (pin.text or pin.installer == Installer.CLUSTER_API_OPERATOR)):
             changes[was and was.text, pin] = PinChange(was, pin, _problem(was, pin))
-    variables = [
-        PinChange(pin, pin, f"is the variable {pin.variable}, which this change may set to another version")
-        for pin in untouched
-        if pin.variable and re.search(rf"(?m)^[-+ ].*\b{pin.variable}\b(?![)}}]|:[-=])", diff.patch)
-    ]
     unreadable = [
         PinChange(None, _stand_in(each), "may be in this file, which is not valid YAML and has a new version")
         for each in new.unreadable
         if each.file in diff.touched and _has_new_version(each, diff.before.get(each.file, b""))
     ]
-    return [*changes.values(), *variables, *unreadable], untouched
+    found = [*changes.values(), *unreadable]
+    return found + indirect_changes(diff, tree, known, untouched, found), untouched
 
 
 def _is_same(old: Pin, new: Pin) -> bool:

@@ -1,13 +1,40 @@
 """What differs between a merge base and the working tree."""
 
 import os
+import re
 import subprocess
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from releasefeed.api.errors import FeedError, Reason
 from releasefeed.manifests.files import is_manifest_name
+
+_FILE_IN_A_PATCH = re.compile(r"^diff --git .*+(?:\n(?!\+\+\+ |diff ).*+)*+\n\+\+\+ (.*+)", re.MULTILINE)
+_HUNK = re.compile(r"^@@ \S++ \+(\d++).*+((?:\n[-+ \\].*+)*+)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Hunk:
+    file: str
+    start: int
+    lines: list[str]  # each after its -, + or space
+
+    @property
+    def removed(self) -> list[str]:
+        return [line[1:] for line in self.lines if line[0] == "-"]
+
+    @property
+    def added(self) -> list[str]:
+        return [line[1:] for line in self.lines if line[0] == "+"]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line[1:] for line in self.lines)
+
+    @property
+    def line(self) -> int:
+        """The first that changed."""
+        return self.start + next(at for at, line in enumerate(self.lines) if line[0] != " ")
 
 
 @dataclass(frozen=True)
@@ -19,12 +46,17 @@ class GitDiff:
     touched: frozenset[str]  # the manifests that were added, edited, renamed or deleted
     before: dict[str, bytes]  # what they held at the merge base, by the name that they have now
 
-    @cached_property
-    def patch(self) -> str:
-        """The changed lines of every file, each with the line above it."""
-        return _git("diff", "--no-ext-diff", "--no-color", "-U1", self.merge_base, "--").decode(
-            errors="replace"
-        )
+    def hunks(self, context: int) -> list[Hunk]:
+        """Of every file, with so many unchanged lines around each change."""
+        options = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-prefix", "--inter-hunk-context=0")
+        settings = ("-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false")
+        patch = _git("-C", str(self.root), *settings, "diff", *options, f"-U{context}", self.merge_base, "--")
+        _, *parts = _FILE_IN_A_PATCH.split(patch.decode(errors="replace"))
+        return [
+            Hunk(str(self.root / name.rstrip("\t")), int(start), lines.split("\n")[1:])
+            for name, text in zip(parts[::2], parts[1::2], strict=True)
+            for start, lines in _HUNK.findall(text)
+        ]
 
     def from_root(self, file: str) -> str:
         return Path(os.path.relpath(file, self.root)).as_posix()

@@ -47,6 +47,15 @@ class Pin:
 
 
 @dataclass(frozen=True)
+class PinChange:
+    old: Pin | None
+    new: Pin
+    problem: str | None = None  # why it cannot be planned, in words that follow the provider's name
+    # The versions that changed, where the pin's own text did not. They give each such change its own id.
+    elsewhere: str = ""
+
+
+@dataclass(frozen=True)
 class Pins:
     found: list[Pin]
     unreadable: list[ManifestDocument]  # that name a provider

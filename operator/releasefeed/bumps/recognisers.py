@@ -71,7 +71,7 @@ def patched_version(target: Any, patch: str) -> tuple[str, re.Match[str]] | None
     """The component whose provider object a JSON patch is for, and where it gives the version."""
     kind, value = str(at(target, "kind")), _PATCHED_VERSION.search(patch)
     return (
-        (component_name(kind, str(target.get("name"))), value)
+        (component_name(kind, str(target.get("name") or "unnamed")), value)
         if value and kind in OPERATOR_KINDS.values()
         else None
     )

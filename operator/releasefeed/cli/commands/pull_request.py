@@ -20,9 +20,9 @@ from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.text import printable, shorten
 from releasefeed.api.versions import version_of
 from releasefeed.bumps.clusters import Move, clusters_of, left_behind
-from releasefeed.bumps.find import PinChange, PullRequest, RepositoryFeed, nearest, read_pull_request
+from releasefeed.bumps.find import PullRequest, RepositoryFeed, nearest, read_pull_request
 from releasefeed.bumps.git import GitDiff
-from releasefeed.bumps.pins import Pin
+from releasefeed.bumps.pins import Pin, PinChange
 from releasefeed.cli.sources import Sources
 from releasefeed.cli.workspace import Workspace
 from releasefeed.impact.manifests import ManifestExaminer
@@ -56,7 +56,7 @@ def plan_pull_request(workspace: Workspace, diff: GitDiff) -> PullRequestPlan:
         if not (problem := change.problem or _without_source(pull_request, change.new)):
             bump.feed = _name_of(pull_request, change.new)
             continue
-        bump.id = finding_id(f"bump {bump.provider} {bump.from_} {bump.to}")
+        bump.id = finding_id(f"bump {bump.provider} {bump.from_} {bump.to}{change.elsewhere}")
         acknowledged = feed.spec.upgrade.acknowledged if feed and feed.spec.upgrade else []
         if all(each.id != bump.id for each in acknowledged):
             message = shorten(printable(f"{bump.file}:{bump.line}: {bump.provider} {problem}"), 500)

@@ -361,6 +361,23 @@ def test_a_guide_is_for_developers_only_if_it_names_no_other_readers(readers, au
     assert [finding.audience for finding in read_guide(text, version="v2.0.0").breaking_changes] == [audience]
 
 
+@pytest.mark.parametrize(
+    ("above", "audience"),
+    [
+        ("### For developers", "Developers"),
+        ("### For library users", "Developers"),
+        ("### For users of the Go API", "Developers"),
+        ("### For users and developers", "Operators"),
+        ("### For developers and cluster operators", "Operators"),
+        ("### For developers\n\n- Remove `GetPool()`\n\n**For users**", "Operators"),
+        ("<details><summary>For developers</summary>\n\n- Remove `GetPool()`\n\n</details>", "Operators"),
+    ],
+)
+def test_a_section_is_for_developers_only_while_it_names_no_users(above, audience):
+    (release,) = read_notes(f"## Breaking changes\n\n{above}\n\n- Pools own their machines", version="v2.0.0")
+    assert release.breaking_changes[-1].audience == audience
+
+
 def test_a_title_drops_a_connective_and_a_bracketed_address():
     entry = "Additionally, pools own their machines (https://docs.example/pools)"
     assert breaking(entry).title == "Pools own their machines"

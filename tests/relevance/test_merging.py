@@ -56,6 +56,20 @@ def test_what_is_already_installed_is_listed_as_such():
     assert (finding.state, finding.why) == ("Advisory", "already installed, with 1.0.1")
 
 
+@pytest.mark.parametrize("revert", [f'Revert "[release-1.0] {ZONE}" (#13)', "Revert #12"])
+def test_a_backport_that_was_reverted_is_not_installed(revert):
+    notes = {"1.0.1": breaking(f"{ZONE} (#12)"), "1.0.2": f"- {revert}", "1.1.0": breaking(f"{ZONE} (#11)")}
+    assert listed(notes, "1.0.2") == [("1.1.0", "Open")]
+
+
+def test_two_vague_words_are_no_sign_of_a_backport():
+    notes = {
+        "1.0.1": breaking("Remove deprecated flags (#12)"),
+        "1.1.0": breaking("Remove deprecated flags (#90)"),
+    }
+    assert listed(notes, "1.0.1") == [("1.1.0", "Open")]
+
+
 def test_an_installed_change_does_not_hide_one_that_says_more():
     notes = {"1.0.1": breaking(f"{ZONE} (#12)"), "1.1.0": breaking(f"{ZONE} and pools move (#12)")}
     assert listed(notes, "1.0.1") == [("1.1.0", "Open")]
@@ -86,6 +100,10 @@ def test_a_step_is_asked_for_at_each_upgrade_and_once_in_each_hop():
         (['Revert "Pools own their machines" (#20)'], "Reverted"),
         (['Revert "Pools own their machines (#12)" (#20)'], "Reverted"),
         (["Revert #12"], "Reverted"),
+        (['Revert "Pools own their machines" by @kim in https://git.example/a/b/pull/20'], "Reverted"),
+        (['Revert "Pools own their machines" for now'], "Reverted"),
+        (['Revert "Pools own their machines" for the bastion (#20)'], "Open"),
+        (["Revert #12 on Windows"], "Open"),
         (["Revert #13"], "Open"),
         (['Revert "Pools own their disks" (#20)'], "Open"),
         (['Partially revert "Pools own their machines" (#20)'], "Open"),

@@ -59,6 +59,13 @@ def test_a_removal_that_hits_is_a_finding_of_its_own(tmp_path):
         "API: Remove ZoneSpread from the public API",
         "API: Remove `spec.diskType` support for old images",
         "Gear: Restructure fields",
+        "`spec.diskType` is now required",
+        "`spec.diskType` must now be an ARN",
+        "`spec.diskType` is now in gigabytes",
+        "Change the default of `spec.diskType` to `ssd` in v2beta1",
+        "Serve v2beta1. Existing clusters must be recreated",
+        "Serve v2beta1. You must upgrade Cluster API to v1.11 first",
+        "Serve v2beta1 and rename the metrics",
     ],
 )
 def test_it_takes_in_nothing_that_holds_for_the_old_version_too(tmp_path, entry):

@@ -109,6 +109,8 @@ def test_an_entry_about_one_thing_hits_only_those_who_set_it(tmp_path, entry, hi
         "Remove `--old-auth`\n  - Tokens expire after an hour",
         "The `ScaleGuard` feature gate is now enabled by default",
         "util: Nodes are recreated once",
+        "util: Remove the legacy field",
+        "widgetctl: Require the `WIDGET_REGION` variable",
         "widgetctl: Add a permission that the controller needs",
         "Make `spec.size` a pointer, and default it to `m`",
         "Change `spec.size` from metav1.Duration to int32",
@@ -153,6 +155,7 @@ def test_what_is_advisory_says_why(tmp_path, entry, reason):
     [
         breaking("util: Remove the `--old-auth` flag"),
         breaking("util: Remove the `spec.legacy` field"),
+        breaking("Remove the `Legacy` field from the `WidgetSpec` struct"),
         breaking("test: Remove the `spec.legacy` field. It was unused by the API"),
         breaking("widgetctl: Remove the `--old-auth` flag"),
         breaking("Deprecate `spec.legacy`"),

@@ -11,7 +11,7 @@ from releasefeed.api.presets import preset_of
 
 # A digest of what the readers make of sample notes and manifests. It tells apart two builds of one version.
 # tests/pipeline/test_revisions.py fails, and gives the new value, when that output changes.
-OUTPUT_REVISION = "46234a01cb06fa13a180fbad"
+OUTPUT_REVISION = "1176d7887c34d4bacef6bbc9"
 
 _PACKAGE = "releasefeed"
 

@@ -14,7 +14,7 @@ from releasefeed.api.limits import NESTING_LEVELS
 from releasefeed.notes.document import inline
 from releasefeed.notes.document.budget import TOO_DEEP, Meter, too_large
 from releasefeed.notes.document.dialects import WARNING
-from releasefeed.notes.document.headings import FLAGGING, SIGN, Role, role_of
+from releasefeed.notes.document.headings import FLAGGING, SIGN, Role, is_for_developers, role_of
 from releasefeed.notes.document.labels import Label, label_of
 from releasefeed.notes.document.release_headings import release_heading
 
@@ -129,7 +129,10 @@ class _BlockReader:
             language = match[1] if (match := _LANGUAGE.search(content, 0, 100)) else ""
             self.stack[-1].blocks.append(Block(Shape.CODE, "", inline.code(content), language=language))
         elif tag in ("summary", "dt"):
-            self._in_folded_section = self.stack[-1].tag != "li" and bool(role_of(inline.words(content)))
+            said = inline.words(content)
+            self._in_folded_section = self.stack[-1].tag != "li" and bool(
+                role_of(said) or is_for_developers(said)
+            )
             title = content.replace("<strong>", "").replace("</strong>", "").strip()
             self._paragraph(f"<strong>{title}</strong>")
         else:

@@ -135,8 +135,8 @@ class Entries:
     def _heading(self, heading: Block, place: Position, peers: list[Block]) -> None:
         self._meter.charge()
         title, role = heading.text, role_of(heading.text)
-        if is_for_developers(title):
-            place = place._replace(developers=True)
+        if (for_developers := is_for_developers(title)) is not None:
+            place = place._replace(developers=for_developers)
         if role:
             inner = under(Role.CHANGED if means_changed(title, peers) else role, title, place)
             is_new = inner.role is not place.role and not is_left_from_a_template(heading, peers)

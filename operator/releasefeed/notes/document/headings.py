@@ -141,6 +141,10 @@ _DEVELOPERS = re.compile(
     r"|library (?:users|consumers)|(?:using|importing|consumers of) (?:\w+ ){0,3}go (?:types|modules?"
     r"|code)|(?:plugin|provider) develop\w+|developer(?: facing)? (?:breaking )?changes)\b|^developers$"
 )
+_USERS = re.compile(
+    r"(?:^|\b(?:for|and|or|developers) )(?:(?:all|end|cluster) )?"
+    r"(?:users|operators|admins|administrators|everyone)\b(?! (?:of|who|that|using|importing)\b)"
+)
 _PART = re.compile(
     r"(?:impact|actions?|detection|who is (?:affected|impacted)|am i affected"
     r"|(?:affected|impacted)(?: \w+)?|before|after|examples?|why|reason|rationale|background|context"
@@ -162,7 +166,8 @@ def guide_role(title: str) -> Role:
     return Role.BREAKING if "breaking change" in _plain(title[:300]) else Role.UPGRADE
 
 
-def is_for_developers(title: str) -> bool:
+def is_for_developers(title: str) -> bool | None:
+    """False where it names users, alone or too, and None where it names no readers."""
     return _is_for_developers(title[:_LONGEST_TITLE])
 
 
@@ -189,8 +194,9 @@ def _role_of(title: str) -> Role | None:
 
 
 @lru_cache(maxsize=2048)
-def _is_for_developers(title: str) -> bool:
-    return bool(_DEVELOPERS.search(_plain(title)))
+def _is_for_developers(title: str) -> bool | None:
+    plain = _plain(title)
+    return False if _USERS.search(plain) else True if _DEVELOPERS.search(plain) else None
 
 
 @lru_cache(maxsize=2048)

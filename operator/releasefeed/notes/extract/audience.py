@@ -8,8 +8,9 @@ import re
 from releasefeed.api.finding import Audience, Finding
 from releasefeed.api.reading import Effect, Reading
 from releasefeed.api.subjects import SubjectType
-from releasefeed.notes.classify.clauses import Clause, Link
+from releasefeed.notes.classify.clauses import Clause, Link, Mood
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
+from releasefeed.notes.classify.table import TABLE
 from releasefeed.notes.classify.verbs import AROUND_UPGRADE
 from releasefeed.notes.extract.dependencies import CORE
 
@@ -25,10 +26,11 @@ _GO_LIBRARY = re.compile(
     r"|go(?:lang)? (?:version|to|v?1\.))"
 )
 _LIBRARY_WORDS = ("go", "golang", "cluster", "runtime", "k8s")
-_GO_TYPE = re.compile(
-    r"\b(?:pointers?|omit(?:empty|zero)|(?:meta|core)v1|Go (?:API )?types?|structs?)\b|linter"
+_HOW_IT_IS_TYPED = re.compile(
+    r"\b(?:pointers?|omit(?:empty|zero)|(?:meta|core)v1)\b|linter"
     r"|\*(?<![\w*]\*)(?:bool|string|u?int\d*|\[\]|[A-Z]\w|\w+\.[A-Z])"
 )
+_GO_TYPE = re.compile(rf"\b(?:Go (?:API )?types?|structs?)\b|{_HOW_IT_IS_TYPED.pattern}")
 # With these, a change of Go type is also one in what users write.
 _WRITTEN_FORM = re.compile(
     r"(?i)duration|seconds|arrays?\b|\bmaps?\b|renam|\bmov|requir(?!ed (?:string|fields? lint))"
@@ -84,8 +86,12 @@ def narrow_audience(
     # A contract binds other providers, and its new version binds only those that take it up.
     is_contract = re.search(r"(?i)\bcontract (?:rules|changes)\b", finding.component)
     is_settled = is_alarming or is_contract
-    reading.about_go_type = bool(is_contract or (not is_alarming and _GO_TYPE.search(text))) or None
+    # "Remove `Legacy` from the struct" takes a field from users too.
+    typing = _HOW_IT_IS_TYPED if reading.effect in _TAKING_AWAY else _GO_TYPE
+    reading.about_go_type = bool(is_contract or (not is_alarming and typing.search(text))) or None
     reading.about_shape = bool(is_contract) if is_settled else _is_about_shape(finding, reading, text, words)
+    if not is_contract and any(map(_is_beyond_any_shape, clauses[1:])):
+        reading.about_shape = False
     if is_brief and reading.effect in (Effect.ADDS, Effect.RESTRICTS) and _SCHEMA_RULE.search(text):
         reading.effect, reading.complete = Effect.RESTRICTS, True
         reading.names = [name for name in reading.names if not _SCHEMA_RULE.search(name)]
@@ -119,7 +125,16 @@ def _is_about_code(reading: Reading, text: str, words: list[Word]) -> bool:
     if (_GO_TYPE.search(text) and not _WRITTEN_FORM.search(text)) or _GO_CODE.search(text):
         return True
     # A shared package also decides how users' objects are named and treated.
-    has_code = reading.names or things & {Thing.CODE, Thing.TOOLING} or not things & {Thing.FORM, Thing.DATA}
+    is_of_users = things & {
+        Thing.FORM,
+        Thing.DATA,
+        Thing.FIELD,
+        Thing.FLAG,
+        Thing.GATE,
+        Thing.ANNOTATION,
+        Thing.LABEL,
+    }
+    has_code = reading.names or things & {Thing.CODE, Thing.TOOLING} or not is_of_users
     return bool(reading.scopes and has_code) and all(map(_CODE_SCOPE.fullmatch, reading.scopes))
 
 
@@ -132,6 +147,13 @@ def _is_alarming(clause: Clause) -> bool:
     )
 
 
+def _is_beyond_any_shape(clause: Clause) -> bool:
+    """A further demand or loss that names nothing in an API: "Existing clusters must be recreated"."""
+    is_told = clause.link is Link.MAIN and (clause.action in TABLE or clause.mood is Mood.DUTY)
+    text = " ".join(word.text for word in clause.words).replace("Cluster API", "")
+    return is_told and not (clause.has(Mark.NAME) or _SHAPE.search(text))
+
+
 def _is_about_shape(finding: Finding, reading: Reading, text: str, words: list[Word]) -> bool | None:
     if _GO_TYPE.search(text) or _SCHEMA_RULE.search(text) or _EMPTY_VALUE.search(text):
         return True
@@ -141,7 +163,8 @@ def _is_about_shape(finding: Finding, reading: Reading, text: str, words: list[W
     if not (is_of_a_version or is_of_a_name) and _WEBHOOK_WORK.search(text) and "enum" not in text:
         return False
     has_path = any(subject.type is SubjectType.FIELD for subject in finding.subjects)
-    return has_path or bool(_SHAPE.search(" ".join([text, finding.component, *reading.scopes]))) or None
+    is_laid_out = has_path and reading.effect in (Effect.ADDS, *_TAKING_AWAY)
+    return is_laid_out or bool(_SHAPE.search(" ".join([text, finding.component, *reading.scopes]))) or None
 
 
 def _is_for_the_tool(finding: Finding, reading: Reading, text: str, words: list[Word]) -> bool:
@@ -153,7 +176,11 @@ def _is_for_the_tool(finding: Finding, reading: Reading, text: str, words: list[
         for labels in (heading, reading.scopes or [first])
     )
     # What the tool now does or needs at an upgrade, or grants a controller, concerns whoever runs it.
-    return is_labelled and (reading.effect == Effect.REMOVES or not _REACHES_THE_CLUSTER.search(text))
+    needs_a_setting = reading.effect == Effect.REQUIRES and any(
+        each.type is SubjectType.ENVIRONMENT for each in finding.subjects
+    )
+    reaches = needs_a_setting or (reading.effect != Effect.REMOVES and _REACHES_THE_CLUSTER.search(text))
+    return is_labelled and not reaches
 
 
 def _core_version(text: str) -> str | None:

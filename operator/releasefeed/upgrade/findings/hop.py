@@ -10,7 +10,7 @@ from releasefeed.api.ids import digest
 from releasefeed.api.planned import FullFinding, Ground, State
 from releasefeed.api.presets import Preset
 from releasefeed.api.reading import Effect
-from releasefeed.api.subjects import ResolvedName
+from releasefeed.api.subjects import Fate, ResolvedName, SubjectType
 from releasefeed.api.text import shorten
 from releasefeed.upgrade.findings.evidence import HopEvidence
 from releasefeed.upgrade.findings.exact import ExactFindings
@@ -21,6 +21,7 @@ from releasefeed.upgrade.findings.policy import Judged, Policy
 from releasefeed.upgrade.findings.resolution import resolve
 from releasefeed.upgrade.findings.states import NoteRules, Ruling, advisory, rule_on_exact
 
+_RULES = (Effect.DEFAULTS, Effect.REQUIRES, Effect.RESTRICTS)
 _FOR_OTHERS = (Ground.DEVELOPERS, Ground.COMMAND_LINE, Ground.OTHER_COMPONENT)
 
 
@@ -113,11 +114,15 @@ class HopFindings:
         return self._hop.moves[-1] if any(is_about) and not is_ruled_out else None
 
     def _stands_alone(self, judged: Judged) -> bool:
-        """The entry says outright that something goes, and the cluster may set it."""
-        reading, settable = judged.mention.reading, self._resolutions[judged.mention].settable
+        """The cluster may be hit by a rule for a field of both versions, or by something that goes."""
+        reading, resolution = judged.mention.reading, self._resolutions[judged.mention]
+        fates = {each.fate for each in resolution.referents if each.type == SubjectType.FIELD}
+        is_a_rule = reading.effect in _RULES or not reading.about_shape
+        if is_a_rule and fates == {Fate.KEPT} and resolution.settable and not judged.is_unhit:
+            return True
         goes = not judged.mention.is_demanding or reading.effect == Effect.ANNOUNCES
         return (
-            bool(settable)
+            bool(resolution.settable)
             and not judged.is_unhit
             and (goes or bool(reading.complete and reading.effect == Effect.REMOVES))
         )

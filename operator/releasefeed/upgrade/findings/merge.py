@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from releasefeed.api.planned import FindingType
-from releasefeed.api.reading import Effect, Reading
+from releasefeed.api.reading import Effect, Reading, Revert
 from releasefeed.api.release import Release
 from releasefeed.api.versions import Series, Version
 from releasefeed.upgrade.findings.mentions import Mention, mentions_in
@@ -56,7 +56,17 @@ def changes_in_notes(
                 change.series.add(version.series)
             for key in keys:
                 earlier[key].append((first, change))
+        for revert in (release.reverts or []) if version <= installed else ():
+            for change in changes:
+                if any(_may_take_back(revert, each) for each in change.installed):
+                    change.installed.clear()
     return [change for change in changes if change.coming]
+
+
+def _may_take_back(revert: Revert, mention: Mention) -> bool:
+    fewer, more = sorted((set(revert.words.split()), _words(mention)), key=len)
+    is_numbered = revert.pull_request is not None and revert.pull_request == mention.finding.pull_request
+    return is_numbered or (bool(fewer) and fewer <= more)
 
 
 def _entries(release: Release) -> Iterator[_Entry]:
@@ -134,6 +144,8 @@ def _repeats(
     if change.installed:
         if is_step or not _runs_already(entry, change.installed[-_MOST_CANDIDATES:]):
             return False
+    elif not change.coming:
+        return False  # It was installed, and then reverted.
     elif is_step and bisect_left(ends, version) != bisect_left(ends, change.coming[0].release):
         return False  # What users must do at an upgrade, they must do at each.
     return version.is_patch or change.series <= {version.series}
@@ -144,12 +156,14 @@ def _runs_already(entry: _Entry, installed: list[Mention]) -> bool:
     # What a patch only deprecated, this release may remove.
     if not _demands(entry) <= _demands(installed):
         return False
+    # "Remove deprecated flags" may well be said of two changes.
+    is_vague = not first.reading.names and len(_words(first)) in (1, 2)
     return any(
         (told.finding.id == first.finding.id or (_agree(told, first) and _words(first) <= _words(told)))
         # A backport has a number of its own. Any other repeat is known only by its number.
         and (
             _share_number(told, first)
-            or (told.release.is_patch and told.release.series != first.release.series)
+            or (not is_vague and told.release.is_patch and told.release.series != first.release.series)
         )
         for told in installed
     )

@@ -12,6 +12,11 @@ _MOST = 50
 _REVERT = re.compile(
     r"(?i)revert(?:s|ed)?\b:? *+(?!.*\bpart(?:ial|s? of))(?:(?:PR )?#(\d+)|[\"“'](.+)[\"”']|(.+))"
 )
+# "Revert #10 for Windows machines".
+_ONLY_IN_PART = re.compile(
+    r"(?i)(?: ?\(#\d++\))?,? ?\(?(?:but|only|except|when|if|unless"
+    r"|(?:for|on|in|from) (?![#@]|https?:|now\b|v?\d))\b"
+)
 _QUOTED_TITLE = re.compile(r"[\"“']\W*+(?:\w++: )*+(.{8,60}?)(?: \(|[\"”']|$)")
 
 
@@ -24,7 +29,7 @@ def reverts_in(prose: Prose) -> list[Revert] | None:
     found = []
     for text in reverting[:_MOST]:
         match = _REVERT.match(split_label(text)[1]) if len(text) <= REACH else None
-        if match and not _lands_again(text, prose):
+        if match and not (_lands_again(text, prose) or _ONLY_IN_PART.match(match.string, match.end())):
             found.append(_revert(text, match))
     return found or None
 

@@ -259,6 +259,67 @@ def test_an_overlay_is_bumped_by_what_it_builds(checkout, before, after):
     assert (code, [each[:3] for each in spans(plan)]) == (1, [("capz", "v1.0.0", "v1.1.0")])
 
 
+CHART = {
+    "base/it.yaml": helm_release("azure-service-operator", "v1.0.0"),
+    "base/kustomization.yaml": {"resources": ["it.yaml"]},
+}
+OF_THE_CHART = {"kind": "HelmRelease", "name": "it"}
+CHART_PATCH = {
+    "kind": "HelmRelease",
+    "metadata": {"name": "it"},
+    "spec": {"chart": {"spec": {"version": "v1.1.0"}}},
+}
+VALUES = {"values.yaml": "infrastructure: azure:v1.1.0\n", "prod.yaml": "infrastructure: azure:v1.0.0\n"}
+
+
+def taking(*files):
+    return {"app.yaml": {"spec": {"source": {"path": ".", "helm": {"valueFiles": list(files)}}}}}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "name"),
+    [
+        (
+            CHART | {"prod/kustomization.yaml": overlay("../base")},
+            {"prod/kustomization.yaml": overlay("../base", {"path": "a.yaml"}), "prod/a.yaml": CHART_PATCH},
+            "aso",
+        ),
+        (
+            CHART | {"prod/kustomization.yaml": overlay("../base")},
+            {
+                "prod/kustomization.yaml": overlay(
+                    "../base",
+                    {
+                        "target": OF_THE_CHART,
+                        "patch": json_patch("v1.1.0").replace("/spec", "/spec/chart/spec"),
+                    },
+                )
+            },
+            "aso",
+        ),
+        (VALUES, {"prod.yaml": "replicas: 2\n"}, "capz"),
+        (VALUES | taking("prod.yaml"), taking("values.yaml"), "capz"),
+    ],
+    ids=["merge patch", "JSON patch", "override removed", "other values file"],
+)
+def test_a_chart_is_bumped_by_what_overrides_it(checkout, before, after, name):
+    checkout(before, after)
+    code, plan = check()
+    assert (code, [each[:3] for each in spans(plan)]) == (1, [(name, "v1.0.0", "v1.1.0")])
+
+
+def test_a_link_that_now_leads_to_another_provider_is_unchecked(checkout):
+    repository = checkout(BASES, {})
+    link = repository.root / "prod"
+    repository.git("switch", "main")
+    link.symlink_to("old")
+    repository.commit({})
+    link.unlink()
+    link.symlink_to("new")
+    code, plan = check()
+    assert (code, [each[:3] for each in spans(plan)]) == (2, [("capz", "", "v1.1.0")])
+
+
 def test_no_bump_passes_and_asks_no_forge(checkout):
     elsewhere = {"values.yaml": "core:\n  database: {version: v1.0.0}\nimage: nginx:1.0.0\n"}
     moved = {name: text.replace("1.0.0", "2.0.0") for name, text in elsewhere.items()}
@@ -320,6 +381,7 @@ REPLACEMENT = {
 }
 REPLACED = {"a.yaml": provider("v0.0.0"), "kustomization.yaml": {"replacements": [REPLACEMENT]}}
 VERSIONS = "kind: ConfigMap\nmetadata: {name: versions}\ndata:\n  azure: VERSION\n"
+TEMPLATE = {"templates/a.yaml": provider("{{ .Values.azure.version }}")}
 # What stays, the file that changes, its text, and the provider that this may bump.
 INDIRECT = {
     "replacement": (REPLACED, "versions.yaml", VERSIONS, "capz"),
@@ -358,6 +420,12 @@ INDIRECT = {
     ),
     "workflow": ({}, "ci.yaml", "run: |\n  clusterctl upgrade apply -i azure:VERSION\n", "capz"),
     "another installer": ({}, "a.yaml", "chartName: azure-service-operator\nchartVersion: VERSION\n", "aso"),
+    "parent key": ({}, "values.yaml", "apps:\n  capz:\n    enabled: true\n    version: VERSION\n", "capz"),
+    "object in a template": ({}, "a.yaml.j2", provider("VERSION"), "capz"),
+    "one of two arguments": ({}, "a.sh", "clusterctl init -c cluster-api:v1.0.0 -i azure:VERSION\n", "capz"),
+    "one of two variables": ({}, "a.mk", "capi_version = v1.0.0\ncapz_version = VERSION\n", "capz"),
+    "lock file": ({}, "Chart.lock", "- name: azure-service-operator\n  version: VERSION\n", "aso"),
+    "chart's value": (TEMPLATE, "values.yaml", "azure:\n  enabled: true\n  version: VERSION\n", "capz"),
     "Makefile": ({}, "Makefile", "capz_version ?= VERSION\n", "capz"),
 }
 
@@ -394,9 +462,16 @@ def test_a_version_that_is_no_providers_passes_in_any_file(checkout):
         "app.yaml": helm_release("nginx", "1.0.0") + "  dependsOn: [{name: azure-service-operator}]\n",
         "ingress.tf": 'annotations = {"cert-manager.io/issuer" = "a"}\nversion = "1.0.0"\n',
         "why.yaml": f"size: 1 # since https://git.example/{ASO}/releases/v1.0.0\n",
+        "versions.mk": "CAPZ_VERSION ?= v2.0.0\nKUSTOMIZE_VERSION ?= v1.0.0\n",
+        "Dockerfile": f"ADD https://git.example/{CORE}/releases/download/v1.0.0/clusterctl-linux-amd64 /\n",
+        "ci.yaml": f"run: curl https://git.example/{CORE}/releases/download/v1.0.0/clusterctl-linux-amd64\n",
+        "package.json": '{\n  "version": "1.0.0"\n}\n',
+        "providers.tf": 'provider "aws" {\n  version = "1.0.0"\n}\n',
         "other.yaml": "kind: ConfigMap\nmetadata: {name: other}\ndata:\n  azure: v1.0.0\n",
     }
-    checkout(REPLACED | before, {name: text.replace("1.0.0", "1.1.0") for name, text in before.items()})
+    checkout(
+        REPLACED | TEMPLATE | before, {name: text.replace("1.0.0", "1.1.0") for name, text in before.items()}
+    )
     code, plan = check()
     assert (code, plan["bumps"]) == (0, [])
 

@@ -13,7 +13,8 @@ from releasefeed.api.installation import CORE_COMPONENT
 from releasefeed.api.objects import FEED_KIND
 from releasefeed.api.presets import preset_with
 from releasefeed.api.versions import Version
-from releasefeed.bumps.find import PullRequest, nearest
+from releasefeed.bumps.changes import nearest
+from releasefeed.bumps.find import PullRequest
 from releasefeed.bumps.pins import Pin, PinChange
 
 

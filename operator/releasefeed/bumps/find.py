@@ -1,11 +1,7 @@
-"""Pairs the versions that a repository gave at the merge base with those that it gives now."""
+"""A pull request: the versions that it changes, those that it leaves, and the repository's feeds."""
 
-import os
-import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TypeVar
 
 from releasefeed.api.errors import FeedError
 from releasefeed.api.feed import FeedSpec
@@ -13,27 +9,13 @@ from releasefeed.api.installation import Installer
 from releasefeed.api.objects import FEED_KIND
 from releasefeed.api.presets import preset_of
 from releasefeed.api.versions import Version
+from releasefeed.bumps.changes import nearest, pin_changes, problem_of, stand_in
 from releasefeed.bumps.git import GitDiff
-from releasefeed.bumps.indirect import indirect_changes
-from releasefeed.bumps.overlays import Overlays, patch_files
-from releasefeed.bumps.pins import Pin, PinChange, find_pins
+from releasefeed.bumps.pins import Pin, PinChange
 from releasefeed.bumps.providers import KnownProviders, provider_of
-from releasefeed.manifests.kustomizations import kustomizations_in
-from releasefeed.manifests.reading import ManifestDocument, Manifests
+from releasefeed.manifests.reading import Manifests
 from releasefeed.pipeline.feedfiles import FeedFile, span_between
 from releasefeed.pipeline.inputs import stated_version
-
-Item = TypeVar("Item")
-
-_VERSIONS = re.compile(r"\d+\.\d+\.\d+")
-# From the surest sign that two pins are one, to the weakest: the provider moved to another form.
-_IDENTITIES: list[Callable[[Pin], Hashable]] = [
-    lambda pin: (pin.file, pin.holder, pin.component, pin.installer, pin.text),
-    lambda pin: (pin.file, pin.holder, pin.component, pin.installer),
-    lambda pin: (pin.holder, pin.component, pin.text),
-    lambda pin: (pin.holder, pin.component),
-    lambda pin: pin.component,
-]
 
 
 @dataclass(frozen=True)
@@ -60,7 +42,7 @@ def read_pull_request(
     before = Manifests.of_bytes(diff.before)
     feeds, invalid = _feeds([*_feed_files(tree), *more_feeds], local_notes)
     known = KnownProviders([(each.file.name, each.spec) for each in feeds])
-    changes, untouched = _pin_changes(diff, before, tree, known)
+    changes, untouched = pin_changes(diff, before, tree, known)
     pinned = {pin.provider for pin in (*untouched, *(each.new for each in changes))}
     old_feeds, _ = _feeds(_feed_files(before), local_notes)
     for feed in feeds:
@@ -73,98 +55,12 @@ def read_pull_request(
             untouched.append(_feed_pin(feed, version))
     # An invalid feed may hold the source and the acknowledgements of whatever moves.
     changes += [
-        PinChange(None, _stand_in(each.manifest.document, each.name), f"has an invalid feed: {error}")
+        PinChange(None, stand_in(each.manifest.document, each.name), f"has an invalid feed: {error}")
         for each, error in invalid
         if each.manifest.file in diff.touched or (changes and _is_whole(each))
     ]
     changes.sort(key=lambda each: (each.new.file, each.new.line))
     return PullRequest(changes, untouched, feeds, before)
-
-
-def _pin_changes(
-    diff: GitDiff, before: Manifests, tree: Manifests, known: KnownProviders
-) -> tuple[list[PinChange], list[Pin]]:
-    """What changed outside ReleaseFeeds, and the pins that stay."""
-    built_now = kustomizations_in(tree)
-    built_before = [
-        *kustomizations_in(before),
-        *(each for each in built_now if each.file not in diff.touched),
-    ]
-    old, new = (
-        find_pins(before, known, patch_files(built_before)),
-        find_pins(tree, known, patch_files(built_now)),
-    )
-    untouched = [pin for pin in new.found if pin.file not in diff.touched]
-    deployed_before = before.read({"path"}).objects
-    deployed_now = tree.objects_of({Path(each.file) for each in deployed_before})
-    was_built = Overlays(diff.root, built_before, [*old.found, *untouched]).versions(deployed_before)
-    is_built = Overlays(diff.root, built_now, new.found).versions(deployed_now)
-    pairs = [(was_built[key], pin) for key, pin in is_built.items() if key in was_built]
-    pairs = [(was, pin) for was, pin in pairs if not _is_same(was, pin)]
-    overriding, changes = {pin for _, pin in pairs}, {}
-    for was, pin in (*_paired(old.found, [pin for pin in new.found if pin.file in diff.touched]), *pairs):
-        if was and _is_same(was, pin):
-            untouched.append(pin)
-        elif was or (pin not in overriding and (pin.text or pin.installer == Installer.CLUSTER_API_OPERATOR)):
-            changes[was and was.text, pin] = PinChange(was, pin, _problem(was, pin))
-    unreadable = [
-        PinChange(None, _stand_in(each), "may be in this file, which is not valid YAML and has a new version")
-        for each in new.unreadable
-        if each.file in diff.touched and _has_new_version(each, diff.before.get(each.file, b""))
-    ]
-    found = [*changes.values(), *unreadable]
-    return found + indirect_changes(diff, tree, known, untouched, found), untouched
-
-
-def _is_same(old: Pin, new: Pin) -> bool:
-    return old.text == new.text or (new.version is not None and old.version == new.version)
-
-
-def nearest(items: Sequence[Item], file: str, file_of: Callable[[Item], str]) -> list[Item]:
-    """Those that share the longest path with `file`. A repository may describe several clusters."""
-    shared = [len(os.path.commonpath(map(os.path.abspath, (file, file_of(each))))) for each in items]
-    longest = max(shared, default=0)
-    return [each for each, length in zip(items, shared, strict=True) if length == longest]
-
-
-def _paired(old: list[Pin], new: list[Pin]) -> Iterator[tuple[Pin | None, Pin]]:
-    for identity in _IDENTITIES:
-        waiting: dict[Hashable, list[Pin]] = {}
-        for pin in reversed(old):
-            waiting.setdefault(identity(pin), []).append(pin)
-        unpaired = []
-        for pin in new:
-            if waiting.get(identity(pin)):
-                yield waiting[identity(pin)].pop(), pin
-            else:
-                unpaired.append(pin)
-        old, new = [pin for pins in waiting.values() for pin in reversed(pins)], unpaired
-    yield from ((None, pin) for pin in new)
-
-
-def _problem(old: Pin | None, new: Pin) -> str | None:
-    if new.version is None:
-        return f"is now {_inexact(new)}, so the version that gets applied is not known"
-    if old is None or not old.text:
-        return f"is newly added at {new.text}, so there is no version to start from"
-    return None if old.version else f"was {_inexact(old)}, so there is no version to start from"
-
-
-def _inexact(pin: Pin) -> str:
-    if not pin.text:
-        return "without a version"
-    if pin.variable:
-        return f"the variable {pin.variable}"
-    is_range = re.search(r"[<>~^*|]|\.[xX]|^v?\d+(\.\d+)?$", pin.text)
-    return f"the range {pin.text}" if is_range else f"{pin.text}, which is not a version"
-
-
-def _has_new_version(document: ManifestDocument, before: bytes) -> bool:
-    return not set(_VERSIONS.findall(document.chunk.text)) <= set(_VERSIONS.findall(before.decode("latin-1")))
-
-
-def _stand_in(document: ManifestDocument, provider: str = "a provider") -> Pin:
-    return Pin(provider, provider, Installer.MANIFESTS, "", document.file, document.chunk.line, "")
 
 
 def _feed_files(manifests: Manifests) -> list[FeedFile]:
@@ -201,7 +97,7 @@ def _feed_change(old: RepositoryFeed | None, new: RepositoryFeed, is_pinned: boo
     return (
         None
         if is_pinned or (start and old)
-        else PinChange(None, _feed_pin(new, end), _problem(None, _feed_pin(new, end)))
+        else PinChange(None, _feed_pin(new, end), problem_of(None, _feed_pin(new, end)))
     )
 
 

@@ -1,40 +1,16 @@
 """What differs between a merge base and the working tree."""
 
 import os
-import re
 import subprocess
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from releasefeed.api.errors import FeedError, Reason
+from releasefeed.bumps.hunks import Hunk, hunks_in
 from releasefeed.manifests.files import is_manifest_name
 
-_FILE_IN_A_PATCH = re.compile(r"^diff --git .*+(?:\n(?!\+\+\+ |diff ).*+)*+\n\+\+\+ (.*+)", re.MULTILINE)
-_HUNK = re.compile(r"^@@ \S++ \+(\d++).*+((?:\n[-+ \\].*+)*+)", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Hunk:
-    file: str
-    start: int
-    lines: list[str]  # each after its -, + or space
-
-    @property
-    def removed(self) -> list[str]:
-        return [line[1:] for line in self.lines if line[0] == "-"]
-
-    @property
-    def added(self) -> list[str]:
-        return [line[1:] for line in self.lines if line[0] == "+"]
-
-    @property
-    def text(self) -> str:
-        return "\n".join(line[1:] for line in self.lines)
-
-    @property
-    def line(self) -> int:
-        """The first that changed."""
-        return self.start + next(at for at, line in enumerate(self.lines) if line[0] != " ")
+_RENAMES = "--find-renames=20%"
 
 
 @dataclass(frozen=True)
@@ -45,18 +21,31 @@ class GitDiff:
     merge_base: str
     touched: frozenset[str]  # the manifests that were added, edited, renamed or deleted
     before: dict[str, bytes]  # what they held at the merge base, by the name that they have now
+    redirected: list[Path]  # the submodules and symbolic links that now lead elsewhere
 
-    def hunks(self, context: int) -> list[Hunk]:
-        """Of every file, with so many unchanged lines around each change."""
-        options = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-prefix", "--inter-hunk-context=0")
-        settings = ("-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false")
-        patch = _git("-C", str(self.root), *settings, "diff", *options, f"-U{context}", self.merge_base, "--")
-        _, *parts = _FILE_IN_A_PATCH.split(patch.decode(errors="replace"))
-        return [
-            Hunk(str(self.root / name.rstrip("\t")), int(start), lines.split("\n")[1:])
-            for name, text in zip(parts[::2], parts[1::2], strict=True)
-            for start, lines in _HUNK.findall(text)
-        ]
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        """Of every file, whatever the user's settings for diffs."""
+        options = (
+            "--no-ext-diff",
+            "--no-textconv",
+            "--no-color",
+            "--no-prefix",
+            "--inter-hunk-context=0",
+            "-U0",
+        )
+        patch = _git(
+            "-C",
+            str(self.root),
+            "-c",
+            "core.quotePath=false",
+            "diff",
+            *options,
+            _RENAMES,
+            self.merge_base,
+            "--",
+        )
+        return hunks_in(patch.decode(errors="replace"), self.root)
 
     def from_root(self, file: str) -> str:
         return Path(os.path.relpath(file, self.root)).as_posix()
@@ -65,20 +54,20 @@ class GitDiff:
 def diff_against(base: str) -> GitDiff:
     root = Path(os.path.relpath(os.fsdecode(_git("rev-parse", "--show-toplevel").rstrip(b"\n"))))
     merge_base = _merge_base(base)
-    listed = _git(
-        "-C", str(root), "diff", "--raw", "-z", "--no-abbrev", "--find-renames=20%", merge_base, "--"
-    )
+    listed = _git("-C", str(root), "diff", "--raw", "-z", "--no-abbrev", _RENAMES, merge_base, "--")
     untracked = _git("-C", str(root), "ls-files", "-z", "--others", "--exclude-standard")
     blobs = {os.fsdecode(name): "" for name in untracked.split(b"\0")}
+    redirected = []
     fields = map(os.fsdecode, listed.split(b"\0")[:-1])
     for entry in fields:
         old_mode, _, blob, _, status = entry.split()
         names = [next(fields) for _ in range(2 if status[0] in "RC" else 1)]
         blobs[names[-1]] = blob if old_mode.startswith(":100") else ""
+        redirected += [root / names[-1]] if old_mode in (":120000", ":160000") and status[0] != "D" else []
     manifests = {str(root / name): blob for name, blob in blobs.items() if is_manifest_name(Path(name).name)}
     existed = {name: blob for name, blob in manifests.items() if blob}
     before = dict(zip(existed, _contents(list(existed.values())), strict=True))
-    return GitDiff(root, merge_base, frozenset(manifests), before)
+    return GitDiff(root, merge_base, frozenset(manifests), before, redirected)
 
 
 def _merge_base(base: str) -> str:

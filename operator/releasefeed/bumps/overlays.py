@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from releasefeed.api.unvalidated import at
+from releasefeed.api.unvalidated import as_list, at, text_at
 from releasefeed.bumps.pins import Pin
 from releasefeed.manifests.kustomizations import Kustomization
 from releasefeed.manifests.reading import Manifest
@@ -38,19 +38,25 @@ class Overlays:
 
     def versions(self, deployers: Iterable[Manifest]) -> dict[tuple[str, ...], Pin]:
         """By overlay and component. `deployers` are objects that may name a folder from the root."""
-        folders = {(folder,): folder for folder in self._kustomizations}
-        named = {
-            (each.file, each.kind, each.name): os.path.normpath(self._root / path)
-            for each in deployers
-            if isinstance(
-                path := at(each.value, "spec", "path") or at(each.value, "spec", "source", "path"), str
-            )
-        }
+        overlays: dict[tuple[str, ...], list[str]] = {(folder,): [folder] for folder in self._kustomizations}
+        overlays |= {(each.file, each.kind, each.name): self._paths_in(each) for each in deployers}
         return {
             (*overlay, component): pin
-            for overlay, folder in (*folders.items(), *named.items())
-            for component, pin in self._build(folder).items()
+            for overlay, paths in overlays.items()
+            for path in paths
+            for component, pin in self._build(path).items()
         }
+
+    def _paths_in(self, deployer: Manifest) -> list[str]:
+        """Its folders, each followed by the values files that override what is in it."""
+        spec, paths = at(deployer.value, "spec"), []
+        for source in (spec, at(spec, "source"), *as_list(at(spec, "sources"))):
+            folder = text_at(source, "path")
+            paths += [folder] if folder else []
+            for name in map(str, as_list(at(source, "helm", "valueFiles"))):
+                # As in $values/prod.yaml, which starts at the root of another source.
+                paths.append(name.partition("/")[2] if name.startswith(("$", "/")) else f"{folder}/{name}")
+        return [os.path.normpath(self._root / path.lstrip("/")) for path in paths]
 
     def _build(self, path: str) -> dict[str, Pin]:
         if path not in self._built:

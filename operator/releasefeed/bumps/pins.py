@@ -14,7 +14,7 @@ from releasefeed.manifests.reading import Manifest, ManifestDocument, Manifests
 
 _TEMPLATE_LINE = re.compile(r"^[ \t]*(?:\{\{[^\n]{0,500}\}\}[ \t]*)$", re.MULTILINE)
 _TEMPLATE_VALUE = re.compile(r"\{\{([^{}\n]{0,500})\}\}")
-_VARIABLE = re.compile(r"(?:\$[{(]?|\{\{)[-\s.]*(?:\w+\.)*(\w+)")
+_VARIABLE = re.compile(r"(?:\$[{(]?|\{\{)[-\s.]*(?:(?:[Vv]alues|Chart)\.)?((?:\w+\.)*\w+)")
 _LONGEST_ADDRESS = 500
 
 
@@ -27,6 +27,10 @@ class Pin:
     file: str
     line: int
     holder: str  # the kind and name of the object, which tell two pins of one file apart
+
+    @property
+    def kind(self) -> str:
+        return self.holder.partition(" ")[0]
 
     @property
     def version(self) -> Version | None:
@@ -71,13 +75,9 @@ def find_pins(manifests: Manifests, known: KnownProviders, patch_targets: Mappin
         for manifest in objects or []:
             if manifest.kind not in ("CustomResourceDefinition", FEED_KIND):
                 pins.found.extend(_pins_in(manifest, known, document.file, 0))
-        if patched := patched_version(patch_targets.get(document.file), document.chunk.text):
-            component, value = patched
-            line = document.chunk.line + document.chunk.text.count("\n", 0, value.start(value.lastindex or 0))
-            provider, text = known.components.get(component, component), value[value.lastindex or 0]
-            pins.found.append(
-                Pin(provider, component, Installer.CLUSTER_API_OPERATOR, text, document.file, line, "")
-            )
+        if patched := patched_version(patch_targets.get(document.file), document.chunk.text, known):
+            line = document.chunk.line + document.chunk.text.count("\n", 0, patched[1])
+            pins.found.append(_pin(patched[0], known, document.file, line, ""))
     return pins
 
 
@@ -89,7 +89,7 @@ def _without_templates(document: ManifestDocument) -> list[Manifest] | None:
 
 
 def _as_variable(action: re.Match[str]) -> str:
-    names = re.findall(r"\.(\w+)(?![\w.])", action[1])
+    names = re.findall(r"\.((?:\w++\.)*+\w++)", action[1])
     return f"$({names[0] if names else 'template'})"
 
 
@@ -108,16 +108,15 @@ def _pins_in(manifest: Manifest, known: KnownProviders, file: str, above: int) -
                 yield from _pins_in(inner, known, file, above + manifest.line_of(steps))
         elif len(node) < _LONGEST_ADDRESS:
             sightings = [each for recognise in IN_STRINGS for each in recognise(node, known)]
+        holder = f"{manifest.kind} {manifest.namespace}/{manifest.name}"
         for each in sightings:
-            yield Pin(
-                provider=known.components.get(each.component, each.component),
-                component=each.component,
-                installer=each.installer,
-                text="" if each.text is None else str(each.text).strip(),
-                file=file,
-                line=above + manifest.line_of((*steps, *each.steps)),
-                holder=f"{manifest.kind} {manifest.namespace}/{manifest.name}",
-            )
+            yield _pin(each, known, file, above + manifest.line_of((*steps, *each.steps)), holder)
+
+
+def _pin(sighting: Sighting, known: KnownProviders, file: str, line: int, holder: str) -> Pin:
+    component, installer, _, text = sighting
+    provider = known.components.get(component, component)
+    return Pin(provider, component, installer, "" if text is None else str(text).strip(), file, line, holder)
 
 
 def _walk(value: Any, steps: Steps) -> Iterator[tuple[Steps, Any]]:

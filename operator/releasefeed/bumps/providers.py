@@ -1,6 +1,5 @@
 """The names by which a repository may refer to a provider: those of the presets, and of its own feeds."""
 
-import re
 from collections.abc import Sequence
 
 import re2
@@ -9,8 +8,7 @@ from releasefeed.api.feed import FeedSpec
 from releasefeed.api.installation import OPERATOR_GROUP, OPERATOR_KINDS, component_name, split_component
 from releasefeed.api.presets import Preset, all_presets, preset_of
 
-# As clusterctl takes it, `azure:v1.2.0`, or as the Cluster API operator's chart does.
-_KEY_OF_A_VERSION = re.compile(r"(?<![\w-])([\w-]++):(?=v\d|(?:\s++\w++:.{0,200}+){0,3}?[\s{]*+version:)")
+_OF_A_CHARTS_PATCH = ("HelmRelease", "targetRevision", "OCIRepository", "/spec/ref/tag")
 
 
 def provider_of(feed: str, spec: FeedSpec) -> str:
@@ -26,6 +24,8 @@ class KnownProviders:
         self.components: dict[str, str] = {}
         self.charts: dict[str, str] = {}
         self.images: dict[str, str] = {}
+        # The Flux and Argo CD objects that install a provider, by kind and name. A patch names only those.
+        self.objects: dict[tuple[str, str], str] = {}
         self._repositories: dict[str, list[str]] = {}
         for preset in all_presets():
             self._add_preset(preset)
@@ -37,6 +37,7 @@ class KnownProviders:
             OPERATOR_GROUP,
             "CAPIProvider",
             "/spec/version",
+            *_OF_A_CHARTS_PATCH,
             *parameters,
             *self.charts,
             *self.images,
@@ -50,31 +51,6 @@ class KnownProviders:
 
     def may_be_in(self, text: str) -> bool:
         return self._cue.search(text.encode()) is not None
-
-    def named_in(self, text: str) -> list[str]:
-        """The components that text of any format names, each provider once."""
-        text = text.lower()
-        words = set(re.findall(r"(?<![\w-])[\w-]++(?!\.io/)", text))
-        variables = {
-            word.replace("_", "-").removesuffix("-version") for word in words if word.endswith("version")
-        }
-        keys = set(_KEY_OF_A_VERSION.findall(text))
-        paths = set(re.findall(r"(?<![\w.-])(?=([\w.-]++/[\w-]++))", text))
-        found = [
-            *(
-                component
-                for names in (self.charts, self.images)
-                for name, component in names.items()
-                if name in words
-            ),
-            *(components[0] for repository, components in self._repositories.items() if repository in paths),
-            *(
-                component
-                for component, provider in self.components.items()
-                if split_component(component)[1] in keys or not variables.isdisjoint({component, provider})
-            ),
-        ]
-        return list({self.components[each]: each for each in reversed(found)}.values())
 
     def released_by(self, repository: str, asset: str) -> str | None:
         """One repository may release several components, as in bootstrap-components.yaml."""

@@ -24,9 +24,15 @@ _VALUES_KEYS = {to_camel(name.replace("-", "_")): kind for name, kind in OPERATO
 _REPOSITORY = re.compile(
     r"(?:^|[/@])[\w.-]+\.[a-z]+(?::\d+)?[/:](?P<repository>[\w.-]+/[\w.-]+?)(?:\.git)?(?=[/?]|$)"
 )
-_PATCHED_VERSION = re.compile(
-    r"""/spec/version\W+value\W*:[\s'"]*([^\s'",}]+)|value\W*:[\s'"]*([^\s'",}]+)[\s'",]+path\W+spec/version\b"""
-)
+# What each kind of object installs with, and where it has the version.
+_VERSION_FIELDS = {
+    "HelmRelease": (Installer.FLUX, ("spec", "chart", "spec", "version")),
+    "OCIRepository": (Installer.FLUX, ("spec", "ref", "tag")),
+    "Application": (Installer.ARGO_CD, ("spec", "source", "targetRevision")),
+    **dict.fromkeys(OPERATOR_KINDS.values(), (Installer.CLUSTER_API_OPERATOR, ("spec", "version"))),
+}
+_PATCHED_VALUE = r"""value\W*:[\s'"]*([^\s'",}]+)"""
+_TOOL_ASSET = re.compile(r"[a-z]+(?:ctl|adm)(?![\w-]*\.ya?ml)\b")
 _VERSION_IN_URL = re.compile(
     r"/releases/(?:download/)?(?!tag/)(?P<release>[^/]+)/(?:download/)?(?P<asset>[^/]+)$"
     r"|.*[?&](?:ref|version)=(?P<ref>[^&]+)"
@@ -67,21 +73,40 @@ def _is_type(kind: str, provider_type: object) -> bool:
     return kind.lower() == f"{provider_type}provider".lower()
 
 
-def patched_version(target: Any, patch: str) -> tuple[str, re.Match[str]] | None:
-    """The component whose provider object a JSON patch is for, and where it gives the version."""
-    kind, value = str(at(target, "kind")), _PATCHED_VERSION.search(patch)
-    return (
-        (component_name(kind, str(target.get("name") or "unnamed")), value)
-        if value and kind in OPERATOR_KINDS.values()
-        else None
+def patched_version(target: Any, patch: str, known: KnownProviders) -> tuple[Sighting, int] | None:
+    """The version that a JSON patch gives the object that installs a provider, and where in the patch."""
+    kind, name = str(at(target, "kind")), str(at(target, "name") or "unnamed")
+    component = (
+        component_name(kind, name) if kind in OPERATOR_KINDS.values() else known.objects.get((kind, name))
+    )
+    if not component or kind not in _VERSION_FIELDS:
+        return None
+    installer, steps = _VERSION_FIELDS[kind]
+    path = "/".join(steps)
+    value = re.search(rf"""/{path}\W+{_PATCHED_VALUE}|{_PATCHED_VALUE}[\s'",]+path\W+{path}\b""", patch)
+    return value and (
+        Sighting(component, installer, ("patch",), value[1] or value[2]),
+        max(map(value.start, (1, 2))),
     )
 
 
-def _provider_patch(node: Json, known: KnownProviders) -> Iterator[Sighting]:
-    if "patch" in node and (found := patched_version(node.get("target"), str(node["patch"]))):
-        yield Sighting(
-            found[0], Installer.CLUSTER_API_OPERATOR, ("patch",), found[1][found[1].lastindex or 0]
+def _json_patch(node: Json, known: KnownProviders) -> Iterator[Sighting]:
+    if "patch" in node and (found := patched_version(node.get("target"), str(node["patch"]), known)):
+        yield found[0]
+
+
+def _merge_patch(node: Json, known: KnownProviders) -> Iterator[Sighting]:
+    """An overlay's part of a Flux or Argo CD object, which has a version and does not say of what."""
+    kind = str(node.get("kind"))
+    if kind in _VERSION_FIELDS and (
+        component := known.objects.get((kind, str(at(node, "metadata", "name"))))
+    ):
+        installer, steps = _VERSION_FIELDS[kind]
+        says_what = (
+            at(node, "spec", "url") or at(node, *steps[:-1], "chart") or at(node, *steps[:-1], "repoURL")
         )
+        if (version := at(node, *steps)) and not says_what:
+            yield Sighting(component, installer, steps, version)
 
 
 def _parameter(node: Json, known: KnownProviders) -> Iterator[Sighting]:
@@ -172,6 +197,7 @@ def _url(text: str, known: KnownProviders) -> Iterator[Sighting]:
     if (
         repository
         and found
+        and not _TOOL_ASSET.match(found["asset"] or "")
         and (provider := known.released_by(repository["repository"], found["asset"] or ""))
     ):
         yield Sighting(provider, Installer.MANIFESTS, (), found["release"] or found["ref"] or found["raw"])
@@ -179,7 +205,8 @@ def _url(text: str, known: KnownProviders) -> Iterator[Sighting]:
 
 IN_MAPPINGS: list[Callable[[Json, KnownProviders], Iterator[Sighting]]] = [
     _provider_object,
-    _provider_patch,
+    _json_patch,
+    _merge_patch,
     _operator_values,
     _parameter,
     _chart,

@@ -19,8 +19,9 @@ from releasefeed.api.presets import all_presets, preset_named, preset_with
 from releasefeed.api.resolve import resolve_spec
 from releasefeed.api.text import printable, shorten
 from releasefeed.api.versions import version_of
+from releasefeed.bumps.changes import nearest
 from releasefeed.bumps.clusters import Move, clusters_of, left_behind
-from releasefeed.bumps.find import PullRequest, RepositoryFeed, nearest, read_pull_request
+from releasefeed.bumps.find import PullRequest, RepositoryFeed, read_pull_request
 from releasefeed.bumps.git import GitDiff
 from releasefeed.bumps.pins import Pin, PinChange
 from releasefeed.cli.sources import Sources

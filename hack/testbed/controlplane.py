@@ -52,6 +52,18 @@ class ControlPlane:
         """What `kubectl get ARGS -o json` prints, parsed."""
         return json.loads(self.kubectl("get", *args, "-o", "json"))
 
+    def wait_for_crds(self, *names: str) -> None:
+        """Those named, or all. `kubectl wait` fails on a CRD that has no conditions yet."""
+
+        def are_established() -> bool:
+            found = self.get("crd", *names)
+            listed = (each["status"].get("conditions") or [] for each in found.get("items", [found]))
+            return all(
+                any(c["type"] == "Established" and c["status"] == "True" for c in each) for each in listed
+            )
+
+        wait_until(are_established)
+
     def allows(self, user: str, verb: str, resource: str, namespace: str = "", name: str = "") -> bool:
         """Whether RBAC lets a user do this. `resource` is plural[.group][/subresource], served or not."""
         qualified, _, subresource = resource.partition("/")

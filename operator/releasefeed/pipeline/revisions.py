@@ -11,7 +11,7 @@ from releasefeed.api.presets import preset_of
 
 # A digest of what the readers make of sample notes and manifests. It tells apart two builds of one version.
 # tests/pipeline/test_revisions.py fails, and gives the new value, when that output changes.
-OUTPUT_REVISION = "1176d7887c34d4bacef6bbc9"
+OUTPUT_REVISION = "1608f58560ec1b9a8683a490"
 
 _PACKAGE = "releasefeed"
 

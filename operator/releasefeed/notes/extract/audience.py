@@ -8,7 +8,7 @@ import re
 from releasefeed.api.finding import Audience, Finding
 from releasefeed.api.reading import Effect, Reading
 from releasefeed.api.subjects import SubjectType
-from releasefeed.notes.classify.clauses import Clause, Link, Mood
+from releasefeed.notes.classify.clauses import Clause, Link, Mood, Tense
 from releasefeed.notes.classify.lexicon import Action, Mark, Thing, Word
 from releasefeed.notes.classify.table import TABLE
 from releasefeed.notes.classify.verbs import AROUND_UPGRADE
@@ -70,6 +70,7 @@ _MINIMUM_WORD = re.compile(
 )
 _ONE_MINOR = re.compile(r"(?i)\b(?:one|a single) minor (?:release |version )?at a time\b")
 _TAKING_AWAY = (Effect.REMOVES, Effect.RENAMES, Effect.ANNOUNCES, Effect.REVERTS)
+_NO_PART_OF_AN_API = (Thing.DATA, Thing.METRIC, Thing.GATE, Thing.VARIABLE, Thing.SUPPORT)
 _BUMPING = {None, Action.ADJUST, Action.MOVE, Action.REPLACE, Action.CHOOSE, Action.REQUIRE, Action.PROVIDE}
 
 
@@ -148,10 +149,11 @@ def _is_alarming(clause: Clause) -> bool:
 
 
 def _is_beyond_any_shape(clause: Clause) -> bool:
-    """A further demand or loss that names nothing in an API: "Existing clusters must be recreated"."""
+    """A further demand or loss that is about no field: "Existing clusters must be recreated"."""
     is_told = clause.link is Link.MAIN and (clause.action in TABLE or clause.mood is Mood.DUTY)
-    text = " ".join(word.text for word in clause.words).replace("Cluster API", "")
-    return is_told and not (clause.has(Mark.NAME) or _SHAPE.search(text))
+    is_elsewhere = any(word.thing in _NO_PART_OF_AN_API or word.base == "downgrade" for word in clause.words)
+    is_of_a_field = any(word.is_name or word.thing is Thing.FIELD for word in clause.words)
+    return is_told and is_elsewhere and clause.tense is not Tense.LATER and not is_of_a_field
 
 
 def _is_about_shape(finding: Finding, reading: Reading, text: str, words: list[Word]) -> bool | None:

@@ -62,6 +62,13 @@ def findings(folder, old, new):
 
 
 # The change, the two sides, and the first subject's name, `affects`, `value` and `to`.
+
+
+def optional(key):
+    reference = {"secretKeyRef": {"name": "cloud", "key": key, "optional": True}}
+    return workload(env=[{"name": "TOKEN", "valueFrom": reference}])
+
+
 # fmt: off
 CHANGES = [
     ("FlagRemoved", workload("--old=${OLD:=a}"), workload(), ("--old", "Set", None, None)),
@@ -94,6 +101,7 @@ CHANGES = [
     ("ConfigChanged", configured("a: 1"), configured("a: 1\nfeatureGates: {A: true}"),
      ("Deployment", "Either", None, None)),
     ("ConfigRequired", env(TOKEN="a"), workload(env=[TOKEN]), ("Deployment", "Either", None, None)),
+    ("ConfigRequired", optional("token"), optional("api-token"), ("Deployment", "Either", None, None)),
     ("VariableRequired", workload(), workload("--region=${A,,}"), ("A", "Either", None, None)),
     ("SelectorChanged", workload(app="a"), workload(app="b"), ("Deployment", "Either", None, None)),
 ]

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from releasefeed.api.affected import Stock
+from releasefeed.api.changes import ManifestChange
 from releasefeed.schemas.compare import compare_crds
 from tests.impact.builders import (
     PLAIN,
@@ -250,6 +251,30 @@ def test_patches_from_outside_the_kustomization(folder, holder):
 def test_a_patch_that_adds_a_flag(folder, base, settings):
     path = folder(base | {"kustomization.yaml": {"resources": list(base)} | settings})
     assert outcome(in_manifests(path, about("Flag", "--legacy"))) == {"kustomization.yaml": ["--legacy"]}
+
+
+def of_argument(index):
+    operation = {"op": "replace", "path": f"/spec/template/spec/containers/0/args/{index}", "value": "--v=4"}
+    return patch([operation], kind="Deployment", name="widget-controller")
+
+
+@pytest.mark.parametrize(
+    ("settings", "subject", "is_ruled_out"),
+    [
+        (patch(controller(image=None)), ("Flag", "--port"), False),
+        (patch(controller(image=None)), ("FeatureGate", "Pools"), False),
+        (patch(controller(image=None)), ("Flag", "--legacy"), True),
+        (patch(controller(image=None, args=["--v=4"])), ("Flag", "--port"), True),
+        (of_argument(2), ("Flag", "--port"), False),
+    ],
+)
+def test_a_patch_outlives_the_default_that_it_repeats_or_counts_on(folder, settings, subject, is_ruled_out):
+    files = {
+        "controller.yaml": controller(),
+        "kustomization.yaml": {"resources": ["controller.yaml"]} | settings,
+    }
+    removed = about(*subject).model_copy(update={"change": ManifestChange.FLAG_REMOVED})
+    assert in_manifests(folder(files), removed).proved_none is is_ruled_out
 
 
 @pytest.mark.parametrize(

@@ -345,3 +345,11 @@ def test_no_value_reaches_the_answer(examine):
     affected = examine(finding, workload, widget("w", {"tags": {"hunter2": "hunter2"}}))
     assert (affected.count, affected.subjects) == (2, [finding.subjects[index] for index in (0, 2, 1)])
     assert "hunter2" not in affected.model_dump_json()
+
+
+@pytest.mark.parametrize(("running", "expected"), [("ab", hit("--kinds")), ("b", "none")])
+def test_a_flag_that_the_provider_repeats_is_one_list(examine, running, expected):
+    stock = Stock([GROUP], [CONTAINER.model_copy(update={"args": ["--kinds=a", "--kinds=b"]})])
+    finding = about("Flag", "--kinds", affects="Unset", value="a, b", to="b")
+    deployed = controller(args=[f"--kinds={each}" for each in running])
+    assert outcome(examine(finding, deployed, stock=stock)) == expected

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import durationpy
@@ -43,9 +44,20 @@ def flag_name(text: str) -> str:
     return "--" + text.lstrip("-").replace("_", "-")
 
 
-def settings_in(arguments: Sequence[str]) -> dict[Setting, str]:
-    """The value that counts for each, which is the last."""
-    return dict(each_setting(arguments))
+def settings_in(arguments: Sequence[str], lists: Container[Setting] = ()) -> dict[Setting, str]:
+    """The value that counts for each: the last, or all of them for the flags in `lists`."""
+    values: dict[Setting, list[str]] = {}
+    for setting, value in each_setting(arguments):
+        values.setdefault(setting, []).append(value)
+    return {
+        setting: ", ".join(sorted(each)) if setting in lists else each[-1] for setting, each in values.items()
+    }
+
+
+def repeated_flags(arguments: Sequence[str]) -> set[Setting]:
+    """A flag that a provider itself repeats takes a list."""
+    uses = Counter(setting for setting, _ in each_setting(arguments))
+    return {setting for setting, count in uses.items() if count > 1 and setting.type is SubjectType.FLAG}
 
 
 def each_setting(arguments: Sequence[str]) -> Iterator[tuple[Setting, str]]:

@@ -55,11 +55,19 @@ def config_changed(sides: Sides) -> Iterator[ComponentDifference]:
 
 
 def config_required(sides: Sides) -> Iterator[ComponentDifference]:
-    """A pod needs a Secret or ConfigMap, or a key in one, that the manifest does not bring."""
+    """A pod needs a Secret or ConfigMap, or a key in one, that the manifest does not bring.
+
+    An optional one counts where it takes the place of another, which users may have filled in.
+    """
     needed = {each for workload in sides.old.workloads for each in workload.inputs if not each.optional}
     for old, new in sides.kept_workloads:
+        lost = {
+            each.kind for each in old.inputs - new.inputs if (each.kind, each.name) not in sides.old.provided
+        }
+        known = {each._replace(optional=True) for each in old.inputs}
         for each in new.inputs - needed:
-            if not each.optional and (each.kind, each.name) not in sides.new.provided:
+            is_needed = not each.optional or (each.kind in lost and each not in known)
+            if is_needed and (each.kind, each.name) not in sides.new.provided:
                 what = f"The {each.kind} {each.name}"
                 detail = f"{what} must have the key {each.key}." if each.key else f"{what} must exist."
                 evidence = f"{each.kind} {each.name} {each.key}"

@@ -10,7 +10,7 @@ from releasefeed.api.changes import ImageTags, StockContainer
 from releasefeed.api.installation import split_image
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import SubjectType
-from releasefeed.components.arguments import Setting, arguments_of, as_text, each_setting
+from releasefeed.components.arguments import Setting, arguments_of, as_text, repeated_flags, settings_in
 from releasefeed.components.variables import with_defaults
 
 WORKLOAD_KINDS = ("Deployment", "DaemonSet", "StatefulSet")
@@ -51,13 +51,7 @@ class Container:
     @cached_property
     def settings(self) -> dict[Setting, str]:
         """Its flags, gates and environment as written. A flag that is repeated has all its values."""
-        values: dict[Setting, list[str]] = {}
-        for setting, value in each_setting(self.stock.args):
-            values.setdefault(setting, []).append(value)
-        arguments = {
-            setting: ", ".join(sorted(each)) if setting.type is SubjectType.FLAG else each[-1]
-            for setting, each in values.items()
-        }
+        arguments = settings_in(self.stock.args, repeated_flags(self.stock.args))
         return arguments | {Setting(SubjectType.ENVIRONMENT, name): v for name, v in self.stock.env.items()}
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from releasefeed.api.affected import Stock
-from releasefeed.api.changes import StockContainer
+from releasefeed.api.changes import ManifestChange, StockContainer
 from releasefeed.api.installation import split_image
 from releasefeed.api.model import Json
 from releasefeed.api.subjects import Affects, Subject, SubjectType
@@ -20,6 +20,7 @@ from releasefeed.components.arguments import (
     arguments_of,
     as_text,
     flag_name,
+    repeated_flags,
     same_value,
     settings_in,
 )
@@ -34,6 +35,7 @@ from releasefeed.schemas.match import Match, hit_if
 ANY_FLAG = "*"
 GATES = Setting(SubjectType.FLAG, "--feature-gates")
 
+_ARGUMENT_BY_INDEX = re.compile(r"/(?:args|command)/\d+$")
 _CONFIGURATION_FILE = Setting(SubjectType.FLAG, "--config")
 # A name made only of these could be any project's.
 _COMMON_NAME = re.compile(r"(?:(?:controller|manager|operator|webhook|server|kube|rbac|proxy|agent)s?-?)*")
@@ -46,6 +48,7 @@ class StockController:
         """A release may ship a container in several flavours, of which a cluster runs one."""
         self._flavours = flavours
         self.stock = stock = flavours[0]
+        self.lists = {flag for each in flavours for flag in repeated_flags(each.args)}
         siblings = [each for each in others if each.workload == stock.workload]
         self.is_main = stock is next((each for each in siblings if each.name == "manager"), siblings[0])
         self._other_containers = {each.name for each in siblings} - {stock.name}
@@ -57,7 +60,7 @@ class StockController:
     @cached_property
     def flavours(self) -> list[dict[Setting, str]]:
         return [
-            settings_in(each.args)
+            settings_in(each.args, self.lists)
             | {Setting(SubjectType.ENVIRONMENT, name): each.env[name] for name in each.env}
             for each in self._flavours
         ]
@@ -88,7 +91,7 @@ class _Running:
 
     def __init__(self, controller: StockController, container: Json) -> None:
         arguments = arguments_of(container)
-        self._settings = settings_in(arguments)
+        self._settings = settings_in(arguments, controller.lists)
         lists = [container.get(key) or [] for key in ("command", "args", "env")]
         environment = [each for each in as_list(lists[2]) if isinstance(each, dict)]
         for each in environment:
@@ -207,6 +210,21 @@ class ControllerMatcher:
                 for question, subject in asked:
                     outcomes = running.outcomes(subject, question.affects)
                     yield from (Answer(question, match, field) for match, field in outcomes if match)
+
+    def answers_to_patch(self, patched: ExaminedObject, texts: Sequence[str]) -> Iterator[Answer]:
+        """A patch applies to the next release too, so what it passes counts even if that is the default.
+
+        `texts` are all of its strings.
+        """
+        passed, is_by_index = settings_in(texts), any(map(_ARGUMENT_BY_INDEX.search, texts))
+        for controller, asked in self.asked.items():
+            for question, subject in asked if controller.containers_in(patched) else ():
+                if question.affects is not Affects.SET or subject.value is not None:
+                    continue
+                if (setting := setting_of(subject)) in passed:
+                    yield Answer(question, Match.HIT, field_of(setting))
+                elif is_by_index and question.tally.finding.change is ManifestChange.FLAG_REMOVED:
+                    yield Answer(question, Match.UNSURE, "args")  # Those after it move up.
 
     def note(self, workload: ExaminedObject) -> None:
         """A container without an image is only part of a patch."""

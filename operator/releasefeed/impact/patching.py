@@ -65,7 +65,7 @@ class PatchJudge:
         if not (patched := self._patched(holder, target, [content])):
             return
         answers = [each for each in self._answers(patched) if not each.question.needs_whole_object]
-        self.examination.record(holder, answers)
+        self.examination.record(holder, dict.fromkeys([*answers, *self._passed_by(content, patched)]))
         if asked := self.examination.kinds.get((target.group, target.kind)):
             written = list(_written_paths(content))
             unsettled = {
@@ -93,7 +93,12 @@ class PatchJudge:
         if patched := self._patched(holder, target, contents):
             if (key := (target.ref, target.version)) not in self._unpatched:
                 self._unpatched[key] = self._answers(target)
-            self.examination.record(holder, self._answers(patched) - self._unpatched[key])
+            added = self._answers(patched) - self._unpatched[key]
+            self.examination.record(holder, dict.fromkeys([*added, *self._passed_by(contents, patched)]))
+
+    def _passed_by(self, content: Any, patched: ExaminedObject) -> Iterator[Answer]:
+        if patched.group == WORKLOAD_GROUP:
+            yield from self.examination.controllers.answers_to_patch(patched, list(_texts_in(content)))
 
     def _answers(self, examined: ExaminedObject) -> Counter[Answer]:
         return Counter(self.examination.answers(examined) + self._embedded.contents_of(examined).answers)
@@ -125,6 +130,15 @@ def by_kind(objects: Iterable[ExaminedObject]) -> dict[str, list[ExaminedObject]
     for each in objects:
         found[each.kind].append(each)
     return dict(found)
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    """Less those of an operation that only tests."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list) or (isinstance(value, dict) and value.get("op") != "test"):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
 
 
 def _written_paths(content: Any) -> Iterator[list[str]]:

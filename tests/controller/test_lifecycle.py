@@ -1,7 +1,10 @@
 """Starting, stopping, restarting and sharing the work among operators."""
 
 import json
+import os
 import secrets
+import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -169,6 +172,22 @@ def test_it_waits_for_its_crds_and_survives_their_return():
             assert probe(port, "/readyz").ok
             plane.kubectl("delete", "-k", REPOSITORY / "crds")
             wait_until(lambda: probe(port, "/readyz").status_code == 503)
+
+
+def test_it_waits_until_discovery_lists_its_crds(plane, kubeconfig, feed, spec, tmp_path):
+    with ApiProxy(plane) as proxy:
+        proxy.refuse_once(404, lambda _, path: path.rstrip("?").endswith("/releasefeed.dev/v1alpha1"))
+        with Operator(proxy.route(kubeconfig, tmp_path / "config"), LOOPBACK):
+            assert feed.apply(spec).ready()["releases"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it finds a thread in /proc")
+def test_it_stops_whichever_thread_gets_the_signal(kubeconfig):
+    with Operator(kubeconfig) as operator:
+        wait_until(lambda: "leading" in operator.log)
+        threads = {int(each.name) for each in Path(f"/proc/{operator.pid}/task").iterdir()}
+        os.kill(min(threads - {operator.pid}), signal.SIGTERM)
+        assert operator.wait(10) == 0
 
 
 def test_it_syncs_behind_a_proxy_that_the_api_server_is_exempt_from(kubeconfig, feed):

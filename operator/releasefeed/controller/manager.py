@@ -40,7 +40,9 @@ def run_operator(options: Options) -> None:
         tempfile.tempdir = folder  # Downloads under way and a kubeconfig's keys then go with it.
         operator = _Operator(options, Path(folder) / "cache", stopping)
         operator.start()
-        stopping.wait()
+        # A signal that lands on another thread does not wake this one, which alone runs the handlers.
+        while not stopping.wait(1):
+            pass
         operator.step_down()
     if operator.failure:
         raise operator.failure

@@ -55,6 +55,11 @@ class FeedWatch:
             for namespace in self._namespaces or (None,):
                 for plural in (FEEDS, RELEASES):
                     self._cluster.resource_version(path_of(API_VERSION, plural, namespace))
+            # kopf finds its kind by discovery, which lists a new CRD a moment after it is served.
+            groups = self._cluster.request("GET", "/apis")["groups"]
+            resources = self._cluster.request("GET", f"/apis/{API_VERSION}")["resources"]
+            if not {GROUP, FEEDS} <= {each["name"] for each in (*groups, *resources)}:
+                raise ClusterError(HTTPStatus.NOT_FOUND, "not in discovery yet")
         except ClusterError as error:
             if error.status == HTTPStatus.NOT_FOUND:
                 raise ClusterError(error.status, "the CRDs are not installed; apply crds/") from error

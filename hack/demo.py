@@ -42,7 +42,7 @@ class Demo:
         say("Orchard v1.0.1 runs here, with two OrchardClusters. A local server stands in for GitHub.")
         self.plane.kubectl("create", "namespace", "orchard-system")
         self.plane.apply(*yaml.safe_load_all(with_defaults((EXAMPLE / "crds" / "v1.0.1.yaml").read_text())))
-        self.plane.wait_for_crds()
+        self.plane.wait_until_established()
         wait_for_crds(self.plane)
         self.plane.kubectl("create", "namespace", "prod")
         self.plane.kubectl("apply", "-f", EXAMPLE / "clusters.yaml")

@@ -52,7 +52,7 @@ class ControlPlane:
         """What `kubectl get ARGS -o json` prints, parsed."""
         return json.loads(self.kubectl("get", *args, "-o", "json"))
 
-    def wait_for_crds(self, *names: str) -> None:
+    def wait_until_established(self, *names: str) -> None:
         """Those named, or all. `kubectl wait` fails on a CRD that has no conditions yet."""
 
         def are_established() -> bool:

@@ -51,4 +51,4 @@ def instance(definition: dict, namespace: str, name: str, **fields) -> dict:
 
 def install_crds(plane: ControlPlane, *crds: dict) -> None:
     plane.apply(*crds)
-    plane.wait_for_crds(*(each["metadata"]["name"] for each in crds))
+    plane.wait_until_established(*(each["metadata"]["name"] for each in crds))

@@ -453,6 +453,13 @@ def test_a_script_that_follows_a_manifests_bump_adds_none(checkout):
     assert (code, spans(plan)) == (0, [("capz", "v1.0.0", "v1.0.1", "a.yaml")])
 
 
+def test_a_script_that_starts_from_another_version_is_a_bump_of_its_own(checkout):
+    before = {"a.yaml": provider("v1.0.0"), "init.sh": "clusterctl init -i azure:v0.9.0\n"}
+    checkout(before, {"a.yaml": provider("v1.0.1"), "init.sh": "clusterctl init -i azure:v1.0.1\n"})
+    code, plan = check()
+    assert (code, spans(plan)[1]) == (2, ("capz", "v0.9.0", "v1.0.1", "init.sh"))
+
+
 def test_a_version_that_is_no_providers_passes_in_any_file(checkout):
     before = {
         "README.md": "We run azure-service-operator v1.0.0.\n",

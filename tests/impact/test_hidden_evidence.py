@@ -121,7 +121,7 @@ def test_in_a_cluster(control_plane, namespace):
     free = fields() | {"x-kubernetes-preserve-unknown-fields": True}
     definitions = [crd(version(free), kind=kind, group=GROUP) for kind in ("Widget", "Bundle")]
     control_plane.apply(*definitions)
-    control_plane.wait_for_crds(f"widgets.{GROUP}", f"bundles.{GROUP}")
+    control_plane.wait_until_established(f"widgets.{GROUP}", f"bundles.{GROUP}")
     cluster = Withholding(str(control_plane.kubeconfig))
 
     def ruled_out_without(path=None, name=None, status=403):

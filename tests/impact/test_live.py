@@ -32,7 +32,7 @@ class Provider:
 
     def install(self, *versions, **settings):
         self.plane.apply(self.crd(*versions, **settings))
-        self.plane.wait_for_crds(f"widgets.{self.group}")
+        self.plane.wait_until_established(f"widgets.{self.group}")
 
     def apply(self, name, spec, *, version="v1", manager="test"):
         body = builders.widget(name, spec, group=self.group, version=version, namespace=self.namespace)
@@ -56,7 +56,7 @@ class Provider:
         if definition["spec"]["group"].endswith("k8s.io"):
             definition["metadata"]["annotations"] = {"api-approved.kubernetes.io": "unapproved"}
         self.plane.apply(definition)
-        self.plane.wait_for_crds(definition["metadata"]["name"])
+        self.plane.wait_until_established(definition["metadata"]["name"])
 
     def about_field(self, path, **details):
         return about("Field", path, group=self.group, version="v1", kind="Widget", **details)
@@ -370,7 +370,7 @@ def test_an_object_that_another_holds_as_text_is_judged(provider):
     provider.install()
     provider.install(version(fields(manifest={"type": "string"})), kind="Addon")
     text = f"apiVersion: {provider.group}/v1\nkind: Widget\nspec: {{size: 9}}\n"
-    provider.plane.wait_for_crds(f"addons.{provider.group}")
+    provider.plane.wait_until_established(f"addons.{provider.group}")
     provider.plane.apply(
         builders.widget(
             "addon", {"manifest": text}, kind="Addon", group=provider.group, namespace=provider.namespace
@@ -421,7 +421,7 @@ def test_the_azure_cluster_with_the_subnet_role_all_is_named(provider, corpus):
     comparison = compare_crds([old], [new])
     [finding] = comparison.breaking_changes
     provider.plane.apply(crd)
-    provider.plane.wait_for_crds(crd["metadata"]["name"])
+    provider.plane.wait_until_established(crd["metadata"]["name"])
 
     def impact_with(**roles):
         for name, role in roles.items():

@@ -13,7 +13,7 @@ LIST = {"type": "array", "items": STRING}
 
 def install(control_plane, definition):
     control_plane.apply(definition)
-    control_plane.wait_for_crds(definition["metadata"]["name"])
+    control_plane.wait_until_established(definition["metadata"]["name"])
 
 
 def upgrade(control_plane, namespace, definition):

@@ -138,7 +138,7 @@ def test_a_providers_feed_tells_its_contract_before_its_labels_do(plane):
         )
 
     plane.kubectl("apply", "--server-side", "-k", REPOSITORY / "crds")
-    plane.wait_for_crds("releasefeeds.releasefeed.dev")
+    plane.wait_until_established("releasefeeds.releasefeed.dev")
     plane.apply(
         {
             "apiVersion": "releasefeed.dev/v1alpha1",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from releasefeed.api.installation import Installer
+from releasefeed.api.versions import Version
 from releasefeed.bumps.git import GitDiff
 from releasefeed.bumps.hunks import VERSION
 from releasefeed.bumps.indirect import through_links, through_replacements, through_variables
@@ -65,7 +66,7 @@ def pin_changes(
         *through_replacements(diff, tree, untouched),
         *through_links(diff, untouched),
     ]
-    unread = [each for each in unread_changes(diff.hunks, known) if not _is_told(each.new, found, new.found)]
+    unread = [each for each in unread_changes(diff.hunks, known) if not _is_told(each, found, new.found)]
     return found + unread, untouched
 
 
@@ -78,13 +79,17 @@ def _pins_with_patches(tree: Manifests, known: KnownProviders, patch_targets: Ma
     return find_pins(tree, known, patch_targets) if known.objects else pins
 
 
-def _is_told(pin: Pin, changes: Sequence[PinChange], pins: Sequence[Pin]) -> bool:
-    """A recogniser read that line, or a change of the same provider has that version."""
+def _is_told(change: PinChange, others: Sequence[PinChange], pins: Sequence[Pin]) -> bool:
+    """A recogniser read that line, or another change takes the same provider the same way."""
+    pin, span = change.new, _span(change)
     return any((each.file, each.line) == (pin.file, pin.line) for each in pins) or any(
-        each.new.provider == pin.provider
-        and (each.new.version == pin.version or pin.text in each.elsewhere.split())
-        for each in changes
+        each.new.provider == pin.provider and (_span(each) == span or pin.text in each.elsewhere.split())
+        for each in others
     )
+
+
+def _span(change: PinChange) -> tuple[Version | None, Version | None]:
+    return change.old.version if change.old else None, change.new.version
 
 
 def _uncovered(old: Sequence[Pin], new: Sequence[Pin]) -> Iterator[tuple[Pin, Pin]]:

@@ -26,25 +26,17 @@ class GitDiff:
     @cached_property
     def hunks(self) -> list[Hunk]:
         """Of every file, whatever the user's settings for diffs."""
-        options = (
-            "--no-ext-diff",
-            "--no-textconv",
-            "--no-color",
-            "--no-prefix",
-            "--inter-hunk-context=0",
-            "-U0",
-        )
-        patch = _git(
-            "-C",
-            str(self.root),
+        diff = (
             "-c",
             "core.quotePath=false",
             "diff",
-            *options,
+            "-U0",
+            "--inter-hunk-context=0",
+            "--no-prefix",
             _RENAMES,
-            self.merge_base,
-            "--",
         )
+        plain = ("--no-ext-diff", "--no-textconv", "--no-color")
+        patch = _git("-C", str(self.root), *diff, *plain, self.merge_base, "--")
         return hunks_in(patch.decode(errors="replace"), self.root)
 
     def from_root(self, file: str) -> str:

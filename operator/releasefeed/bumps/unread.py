@@ -35,11 +35,11 @@ _LONGEST_LINE = 1000
 def unread_changes(hunks: list[Hunk], known: KnownProviders) -> Iterator[PinChange]:
     for hunk in (each for each in hunks if not each.file.lower().endswith(_ONLY_MENTIONING)):
         before: dict[str, set[str]] = defaultdict(set)
-        for lead, version in chain.from_iterable(map(_versions_in, hunk.removed)):
+        for lead, version in chain.from_iterable(map(_versions_with_leads, hunk.removed)):
             before[lead].add(version)
         every = set[str]().union(*before.values())
         for number, line in enumerate(hunk.added if every else (), hunk.line):
-            for lead, version in _versions_in(line):
+            for lead, version in _versions_with_leads(line):
                 old = before.get(lead, every)
                 for component in _owners(hunk, number, lead, known) if version not in old else ():
                     provider = known.components[component]
@@ -47,7 +47,7 @@ def unread_changes(hunks: list[Hunk], known: KnownProviders) -> Iterator[PinChan
                     yield PinChange(replace(pin, text=", ".join(sorted(old)[:5])), pin, _PROBLEM)
 
 
-def _versions_in(line: str) -> list[tuple[str, str]]:
+def _versions_with_leads(line: str) -> list[tuple[str, str]]:
     """Each with the text between it and the one before."""
     parts = VERSION.split(_COMMENT.sub("", line[:_LONGEST_LINE]))
     found = zip(parts[::2], parts[1::2], parts[2::2], strict=False)
@@ -77,6 +77,7 @@ def _named_in(text: str, known: KnownProviders) -> list[str]:
     }
     paths = set(re.findall(r"(?<![\w.-])(?=([\w.-]++/[\w-]++))", lowered))
     words = f"-{'-'.join(filter(None, _WORD_END.split(text))).lower()}-"
+    last_word = re.split(r"[\s=,]", lowered)[-1]
     found = [
         *(component for name, component in (known.charts | known.images).items() if name in names),
         *filter(None, (known.released_by(path, "") for path in sorted(paths))),
@@ -84,7 +85,7 @@ def _named_in(text: str, known: KnownProviders) -> list[str]:
     for component, provider in known.components.items():
         provider_type, name = split_component(component)
         is_typed = f"-{provider_type}-" in words and f"-{name}-" in words
-        is_argument = re.split(r"[\s=,]", lowered)[-1] == f"{name}:"
+        is_argument = last_word == f"{name}:"
         if is_typed or is_argument or not variables.isdisjoint({component, provider, f"{name}-provider"}):
             found.append(component)
     return list({known.components[each]: each for each in reversed(found)}.values())

@@ -112,10 +112,8 @@ class _Notes:
         self.budget = Budget(len(text))
         meter, rendering = Meter(self.budget), render(text)
         self.blocks = outline.with_labels_as_headings(read_blocks(rendering.html, meter))
-        self.title, self.date = (
-            rendering.title,
-            dates.front_matter_date(rendering.date) if rendering.date else None,
-        )
+        self.title = rendering.title
+        self.date = dates.front_matter_date(rendering.date) if rendering.date else None
         self._url, self._repository = inline.web_address(url), repository
         self._charged: set[Version] = set()
         meter.charge(is_last=True)

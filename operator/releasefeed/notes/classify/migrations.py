@@ -28,10 +28,8 @@ def with_migration(
     can_wait = found.deprecation and not (found.breaking or (expected and text.has(Mark.MUST, Mark.SHOULD)))
     if block.children and not can_wait:
         is_about_upgrading = block.shape is not Shape.ITEM and ABOUT_UPGRADING.search(block.text)
-        is_a_step = (role is Role.UPGRADE or (is_about_upgrading and not expected)) and is_procedure(
-            block.children
-        )
-        if is_a_step or (expected and procedure_in(block)):
+        may_be_steps = role is Role.UPGRADE or (is_about_upgrading and not expected)
+        if (may_be_steps and is_procedure(block.children)) or (expected and procedure_in(block)):
             return found._replace(migration=PROCEDURE, timing=_timing(block.text, section))
         if found.breaking:
             text = EntryText("\n".join(each.text for each in block.walk() if each.shape is not Shape.CODE))

@@ -123,14 +123,8 @@ class Entries:
                 self._add(unread, place, Classification(UNREAD_SECTION, declared=True))
 
     def _accounted_for(self, place: Position) -> int:
-        announced = len(self._announcements) if place.role is Role.BREAKING else 0
-        return (
-            len(self.dependencies)
-            + len(self.findings)
-            + len(self.others)
-            + len(self.placeholders)
-            + announced
-        )
+        count = len(self.dependencies) + len(self.findings) + len(self.others) + len(self.placeholders)
+        return count + len(self._announcements) if place.role is Role.BREAKING else count
 
     def _heading(self, heading: Block, place: Position, peers: list[Block]) -> None:
         self._meter.charge()

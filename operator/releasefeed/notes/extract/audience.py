@@ -70,6 +70,7 @@ _MINIMUM_WORD = re.compile(
 )
 _ONE_MINOR = re.compile(r"(?i)\b(?:one|a single) minor (?:release |version )?at a time\b")
 _TAKING_AWAY = (Effect.REMOVES, Effect.RENAMES, Effect.ANNOUNCES, Effect.REVERTS)
+_OF_USERS = (Thing.FORM, Thing.DATA, Thing.FIELD, Thing.FLAG, Thing.GATE, Thing.ANNOTATION, Thing.LABEL)
 _NO_PART_OF_AN_API = (Thing.DATA, Thing.METRIC, Thing.GATE, Thing.VARIABLE, Thing.SUPPORT)
 _BUMPING = {None, Action.ADJUST, Action.MOVE, Action.REPLACE, Action.CHOOSE, Action.REQUIRE, Action.PROVIDE}
 
@@ -126,16 +127,7 @@ def _is_about_code(reading: Reading, text: str, words: list[Word]) -> bool:
     if (_GO_TYPE.search(text) and not _WRITTEN_FORM.search(text)) or _GO_CODE.search(text):
         return True
     # A shared package also decides how users' objects are named and treated.
-    is_of_users = things & {
-        Thing.FORM,
-        Thing.DATA,
-        Thing.FIELD,
-        Thing.FLAG,
-        Thing.GATE,
-        Thing.ANNOTATION,
-        Thing.LABEL,
-    }
-    has_code = reading.names or things & {Thing.CODE, Thing.TOOLING} or not is_of_users
+    has_code = reading.names or things & {Thing.CODE, Thing.TOOLING} or things.isdisjoint(_OF_USERS)
     return bool(reading.scopes and has_code) and all(map(_CODE_SCOPE.fullmatch, reading.scopes))
 
 

@@ -44,10 +44,9 @@ class Repository(NamedTuple):
         if linked:
             return min(linked, key=lambda each: each[0])[1]
         loose = None
-        first_sign = _SIGN.search(text)
-        for number in (
-            _NUMBER.finditer(text, text.rfind(" ", 0, first_sign.start()) + 1) if first_sign else ()
-        ):
+        sign = _SIGN.search(text)
+        start = text.rfind(" ", 0, sign.start()) + 1 if sign else len(text)
+        for number in _NUMBER.finditer(text, start):
             if number["digits"] in passed or (number["repository"] or self.name).lower() != self.name:
                 continue
             if number["bracket"]:

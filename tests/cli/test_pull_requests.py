@@ -460,6 +460,30 @@ def test_a_script_that_starts_from_another_version_is_a_bump_of_its_own(checkout
     assert (code, spans(plan)[1]) == (2, ("capz", "v0.9.0", "v1.0.1", "init.sh"))
 
 
+@pytest.mark.parametrize(
+    ("file", "before", "after", "to"),
+    [
+        ("a.yaml", provider("v1.0.0"), "{% if azure %}\n" + provider("${V}") + "{% endif %}\n", "${V}"),
+        ("a.yaml", provider("v1.0.0"), provider("latest") + "\tname: a\n", "latest"),
+        ("a.yaml", provider("v1.0.0"), provider("v1.1.0", kind="infrastructureprovider"), "v1.1.0"),
+        ("init.sh", "clusterctl init -i azure:v1.0.0\n", "clusterctl init -i azure:$V\n", "$V"),
+        ("a.tf", 'capz_version = "v1.0.0"\n', "capz_version = var.newest\n", "var.newest"),
+        ("Dockerfile", "ENV CAPZ_VERSION v1.0.0\n", "ENV CAPZ_VERSION main\n", "main"),
+    ],
+)
+def test_a_version_that_gives_way_to_what_is_not_read_is_unchecked(checkout, file, before, after, to):
+    checkout({file: before}, {file: after})
+    code, plan = check()
+    assert (code, [(name, where) for name, _, _, where in spans(plan)]) == (2, [("capz", file)])
+    assert plan["bumps"][0]["to"] == to
+
+
+def test_a_provider_that_is_taken_out_is_no_bump(checkout):
+    other = "kind: ConfigMap\nmetadata: {name: other}\n"
+    checkout({"a.yaml": provider("v1.0.0") + "---\n" + other}, {"a.yaml": other})
+    assert check()[0] == 0
+
+
 def test_a_version_that_is_no_providers_passes_in_any_file(checkout):
     before = {
         "README.md": "We run azure-service-operator v1.0.0.\n",

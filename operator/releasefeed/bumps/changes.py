@@ -66,8 +66,11 @@ def pin_changes(
         *through_replacements(diff, tree, untouched),
         *through_links(diff, untouched),
     ]
-    unread = [each for each in unread_changes(diff.hunks, known) if not _is_told(each, found, new.found)]
-    return found + unread, untouched
+    still_read = {(pin.file, pin.component) for pin in new.found}
+    told = {each.new.file for each in unreadable}
+    lost = [pin for pin in old.found if (pin.file, pin.component) not in still_read and pin.file not in told]
+    unread = unread_changes(diff.hunks, known, lost)
+    return found + [each for each in unread if not _is_told(each, found, new.found)], untouched
 
 
 def _pins_with_patches(tree: Manifests, known: KnownProviders, patch_targets: Mapping[str, Any]) -> Pins:

@@ -59,7 +59,7 @@ def _provider_object(node: Json, known: KnownProviders) -> Iterator[Sighting]:
         return
     if kind in OPERATOR_KINDS.values():
         component, repository = (
-            component_name(kind, str(name)),
+            component_name(kind, str(name or "unnamed")),
             _REPOSITORY.search(str(at(node, "spec", "fetchConfig", "url"))),
         )
         if component not in known.components and repository:

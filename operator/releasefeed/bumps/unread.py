@@ -5,7 +5,7 @@ That may be a template, a script, Terraform, or another installer's object.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -28,23 +28,37 @@ _PLAIN_KEY = re.compile(
 # A provider's own tool, as a download or a Go module.
 _TOOL = re.compile(r"/[a-z]+(?:ctl|adm)[-_/]")
 _WORD_END = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]")
+_CUT = re.compile(r"[:=@/]|\w(?= )")
+_BEFORE_A_VALUE = " \t\"'"
 _LINES_AROUND = 6
 _LONGEST_LINE = 1000
 
 
-def unread_changes(hunks: list[Hunk], known: KnownProviders) -> Iterator[PinChange]:
+def unread_changes(hunks: list[Hunk], known: KnownProviders, lost: Sequence[Pin]) -> Iterator[PinChange]:
+    """`lost` are the pins that were read at the merge base, and no longer are."""
     for hunk in (each for each in hunks if not each.file.lower().endswith(_ONLY_MENTIONING)):
         before: dict[str, set[str]] = defaultdict(set)
         for lead, version in chain.from_iterable(map(_versions_with_leads, hunk.removed)):
             before[lead].add(version)
         every = set[str]().union(*before.values())
+        leads = {lead.rstrip(_BEFORE_A_VALUE): lead for lead in before}
+        lost_here = [pin for pin in lost if pin.file == hunk.file]
         for number, line in enumerate(hunk.added if every else (), hunk.line):
-            for lead, version in _versions_with_leads(line):
-                old = before.get(lead, every)
-                for component in _owners(hunk, number, lead, known) if version not in old else ():
-                    provider = known.components[component]
+            for lead, version in _versions_with_leads(line) or _values_after(leads, line):
+                if version in (old := before.get(lead, every)):
+                    continue
+                were_here = [pin.component for pin in lost_here if pin.text in before.get(lead, ())]
+                for component in _owners(hunk, number, lead, known) or were_here:
+                    provider = known.components.get(component, component)
                     pin = Pin(provider, component, Installer.MANIFESTS, version, hunk.file, number, "")
                     yield PinChange(replace(pin, text=", ".join(sorted(old)[:5])), pin, _PROBLEM)
+
+
+def _values_after(leads: Mapping[str, str], line: str) -> list[tuple[str, str]]:
+    """What stands where a version stood, such as a variable, a range or `latest`."""
+    text = _COMMENT.sub("", line[:_LONGEST_LINE]).strip()
+    cuts = ((text[: each.end()], text[each.end() :].strip(_BEFORE_A_VALUE)) for each in _CUT.finditer(text))
+    return [(leads[lead], value) for lead, value in cuts if value and lead in leads][-1:]
 
 
 def _versions_with_leads(line: str) -> list[tuple[str, str]]:

@@ -99,6 +99,7 @@ def _parsed(text: str) -> Manifests:
 
 def _pins_in(manifest: Manifest, known: KnownProviders, file: str, above: int) -> Iterator[Pin]:
     """`above` is how many lines of the file precede the manifest's own text."""
+    holder = f"{manifest.kind} {manifest.namespace}/{manifest.name}"
     for steps, node in _walk(manifest.value, ()):
         sightings: list[Sighting] = []
         if isinstance(node, dict):
@@ -108,7 +109,6 @@ def _pins_in(manifest: Manifest, known: KnownProviders, file: str, above: int) -
                 yield from _pins_in(inner, known, file, above + manifest.line_of(steps))
         elif len(node) < _LONGEST_ADDRESS:
             sightings = [each for recognise in IN_STRINGS for each in recognise(node, known)]
-        holder = f"{manifest.kind} {manifest.namespace}/{manifest.name}"
         for each in sightings:
             yield _pin(each, known, file, above + manifest.line_of((*steps, *each.steps)), holder)
 

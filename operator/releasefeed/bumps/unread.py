@@ -40,10 +40,12 @@ def unread_changes(hunks: list[Hunk], known: KnownProviders, lost: Sequence[Pin]
         before: dict[str, set[str]] = defaultdict(set)
         for lead, version in chain.from_iterable(map(_versions_with_leads, hunk.removed)):
             before[lead].add(version)
+        if not before:
+            continue
         every = set[str]().union(*before.values())
         leads = {lead.rstrip(_BEFORE_A_VALUE): lead for lead in before}
         lost_here = [pin for pin in lost if pin.file == hunk.file]
-        for number, line in enumerate(hunk.added if every else (), hunk.line):
+        for number, line in enumerate(hunk.added, hunk.line):
             for lead, version in _versions_with_leads(line) or _values_after(leads, line):
                 if version in (old := before.get(lead, every)):
                     continue
